@@ -1,0 +1,16 @@
+"""Names, orders and array types that every stage shares. See docs/results.md for the coordinates."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+SIDES = ("left", "right")
+JOINTS = ("hip", "knee", "ankle")
+POINTS = (*JOINTS, "heel", "toe")
+HIP, KNEE, ANKLE, HEEL, TOE = range(len(POINTS))
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Image = NDArray[Any]

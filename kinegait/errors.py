@@ -1,0 +1,13 @@
+"""Errors whose message is meant for the user: the cause, then what to try."""
+
+
+class KinegaitError(Exception):
+    """Base of every error that kinegait raises on purpose."""
+
+
+class InputError(KinegaitError):
+    """A file, array or setting that cannot be used as given."""
+
+
+class NoWalkError(KinegaitError):
+    """The input was read, but shows no walk that can be measured."""

@@ -1,0 +1,1 @@
+"""From the fitted body to angles, events and gait parameters."""

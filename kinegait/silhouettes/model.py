@@ -1,0 +1,37 @@
+"""What the later stages know of the picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinegait.conventions import Floats, Image, Ints
+
+CERTAIN = 127
+
+
+@dataclass(frozen=True)
+class Silhouettes:
+    """One person on one straight pass, as equal crops that follow them.
+
+    The crops are cut from the *scene*: the picture with square pixels, steadied if the camera
+    moved, and shrunk if the walker is larger than the fit can use.
+
+    frames: [frame] the input's frame numbers, rising, perhaps with gaps.
+    clock: [frame] seconds or, when the frame rate is unknown, frame numbers.
+    evidence: [frame, row, column] from +CERTAIN (the walker) to -CERTAIN (not the walker). The
+        outline is where it crosses zero. It is 0 where the picture cannot tell: beyond its edge,
+        behind a pole, over another person.
+    origins: [frame, xy] each crop's top-left pixel in the scene.
+    to_picture: [frame, 3, 3] homographies from the scene to the input's own pixels.
+    scene_size: width and height of the scene, whose middle is on the camera's axis.
+    colours: [frame, row, column, BGR] the same crops of the picture; None for masks.
+    """
+
+    frames: Ints
+    clock: Floats
+    evidence: NDArray[np.int8]
+    origins: Floats
+    to_picture: Floats
+    scene_size: tuple[float, float]
+    colours: Image | None = None

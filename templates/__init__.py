@@ -1,0 +1,1 @@
+"""The motion template and body shape that ship with kinegait. See README.md for their origin."""
