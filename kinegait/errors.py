@@ -11,3 +11,7 @@ class InputError(KinegaitError):
 
 class NoWalkError(KinegaitError):
     """The input was read, but shows no walk that can be measured."""
+
+
+class OutputError(KinegaitError):
+    """A result that cannot be written where it was asked for."""

@@ -1,0 +1,39 @@
+"""The command line: a file per command. Heavy imports wait inside the commands, so that help is instant."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from kinegait.errors import KinegaitError
+
+COMMANDS = ("demo", "extract", "compare", "template", "signature", "enroll", "identify", "evaluate")
+
+
+class Commands(click.Group):
+    """Finds command `x` in `cli/x.py`, and shows kinegait's errors as messages."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        present = {module.name for module in pkgutil.iter_modules(__path__)}
+        return [name for name in COMMANDS if name in present]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KinegaitError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="kinegait")
+def main() -> None:
+    """Joint angles, heel strikes and gait signatures from a side view of someone walking.
+
+    The exit status is 0 when every input gave a result, 1 when some did not, and 2 for a wrong call.
+    """

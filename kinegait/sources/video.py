@@ -1,0 +1,78 @@
+"""Video files, through OpenCV's FFmpeg."""
+
+import itertools
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+
+from kinegait.errors import InputError
+from kinegait.sources import storage
+from kinegait.sources.limits import check_picture_size
+from kinegait.sources.recording import Frame
+from kinegait.sources.stream import Stream, warn_once
+
+VIDEO_SUFFIXES = {
+    *(".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4"),
+    *(".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv"),
+}
+# Headers overstate the length a little as a matter of course, as when the sound runs on.
+WHOLE_SHARE = 0.9
+
+# What goes wrong is reported as an error or a warning of ours; FFmpeg would print it a line per frame.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+
+
+def open_video(path: Path) -> Stream:
+    warnings: list[str] = []
+    with _capture(path) as capture:
+        across, down = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+        aspect = across / down if across > 0 and down > 0 else 1.0
+        on_its_side = capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
+    return Stream(lambda step: _read(path, step, warnings), 1 / aspect if on_its_side else aspect, warnings)
+
+
+@contextmanager
+def _capture(path: Path) -> Iterator[cv2.VideoCapture]:
+    # Given a name, FFmpeg would take a colon for a protocol and %d for a pattern.
+    with storage.open_file(path) as file:
+        options = [cv2.CAP_PROP_N_THREADS, cv2.getNumThreads()]
+        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, options)  # type: ignore[call-overload]
+        try:
+            if not capture.isOpened():
+                raise InputError(
+                    f"{path} cannot be read as a video: it is empty, damaged, cut short or of another kind. "
+                    "Check that it plays, or copy it from the camera again."
+                )
+            width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+            check_picture_size(int(width), int(height))
+            capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+            yield capture
+        finally:
+            capture.release()
+
+
+def _read(path: Path, step: int, warnings: list[str]) -> Iterator[Frame]:
+    with _capture(path) as capture:
+        rate = capture.get(cv2.CAP_PROP_FPS)
+        interval_s = 1 / rate if rate > 0 else math.nan
+        time_s = -interval_s
+        for number in itertools.count():
+            if not capture.grab():
+                break
+            stamp_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            # Some containers leave their last frames without a stamp.
+            time_s = time_s + interval_s if stamp_s <= time_s else stamp_s
+            if number % step == 0:
+                decoded, image = capture.retrieve()
+                if decoded:
+                    yield Frame(number, time_s, image)
+        promised = capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        if 0 < number < WHOLE_SHARE * promised and time_s < WHOLE_SHARE * (promised - 1) * interval_s:
+            warn_once(
+                warnings,
+                f"The video is cut short or damaged: only {number} of {promised:.0f} frames could be read.",
+            )
