@@ -1,5 +1,6 @@
 """What the later stages know of the picture."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,3 +36,23 @@ class Silhouettes:
     to_picture: Floats
     scene_size: tuple[float, float]
     colours: Image | None = None
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One person travelling one way, or stepping in place.
+
+    continues: this is the next window of the pass before, which it overlaps by some seconds.
+    """
+
+    silhouettes: Silhouettes
+    continues: bool = False
+    segmenter: Callable[[Image], Silhouettes] | None = None
+
+    def resegment(self, body: Image) -> Silhouettes:
+        """The same crops segmented again, or `silhouettes` itself when there is nothing to gain.
+
+        `body` is the fitted body as uint8 [frame, row, column]: non-zero on the legs, feet, trunk
+        and head, and all zero in frames that were not fitted.
+        """
+        return self.segmenter(body) if self.segmenter and body.any() else self.silhouettes
