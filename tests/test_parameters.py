@@ -1,0 +1,117 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from kinegait.kinematics import gait_cycles, gait_parameters, mean_cycle, stride_table
+from kinegait.simulate import simulate
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def parameters_of(**scenario):
+    clip = simulate(**scenario)
+    return gait_parameters(clip.angles, clip.events, 1.75)
+
+
+def one_after_another(*clips):
+    """The tables of a recording with a walk for each clip."""
+    tables = [
+        [
+            table.assign(walk=i + 1, frame=table["frame"] + 300 * i, time_s=table["time_s"] + 10 * i)
+            for table in (clip.angles, clip.events)
+        ]
+        for i, clip in enumerate(clips)
+    ]
+    return [pd.concat(kind, ignore_index=True) for kind in zip(*tables, strict=True)]
+
+
+@pytest.mark.parametrize("scenario", [{}, {"speed_m_s": 0.4}, {"treadmill": True}, {"backwards": True}])
+def test_pace_matches_the_simulated_walk(scenario):
+    clip = simulate(**scenario)
+    found = gait_parameters(clip.angles, clip.events, 1.75)
+    assert found["stride_time_s"] == pytest.approx(clip.stride_time_s, abs=0.001)
+    assert found["cadence_steps_per_min"] == pytest.approx(120 / clip.stride_time_s, abs=0.1)
+    assert found["speed_m_s"] == pytest.approx(clip.speed_m_s, rel=0.003)
+    assert found["stride_length_m"] == pytest.approx(clip.stride_length_m, rel=0.003)
+    assert found["left_step_length_m"] == pytest.approx(clip.stride_length_m / 2, rel=0.005)
+
+
+def test_phases_add_up_and_a_normal_walk_is_symmetric():
+    found = parameters_of()
+    assert found["stance_pct"] == pytest.approx(62, abs=2)
+    assert found["double_support_pct"] == pytest.approx(2 * found["stance_pct"] - 100, abs=0.2)
+    assert found["left_single_support_pct"] == pytest.approx(found["right_swing_pct"], abs=0.2)
+    assert max(abs(value) for name, value in found.items() if "asymmetry" in name) < 1
+    assert found["gait_profile_score_deg"] < 4
+
+
+def test_peaks_between_frames_are_not_blunted():
+    peak = simulate(fps=500).angles["left_knee_deg"].max()
+    assert parameters_of(fps=20)["left_knee_max_deg"] == pytest.approx(peak, abs=0.3)
+
+
+def test_a_stiff_knee_and_a_limp_show_on_their_own_side():
+    stiff, limp = parameters_of(stiff_knee="left"), parameters_of(limp="right")
+    assert stiff["knee_range_asymmetry_pct"] < -40
+    assert stiff["left_knee_gvs_deg"] > 2 * stiff["right_knee_gvs_deg"]
+    assert limp["right_stance_pct"] < limp["left_stance_pct"] - 4
+
+
+def test_without_rate_or_height_nothing_is_guessed(clip):
+    found = gait_parameters(clip.angles.assign(time_s=np.nan), clip.events.assign(time_s=np.nan))
+    assert found["stride_time_s"] is found["cadence_steps_per_min"] is found["speed_heights_s"] is None
+    assert "stride_length_m" not in found
+    assert found["stride_length_heights"] == pytest.approx(clip.stride_length_m / 1.75, rel=0.003)
+    assert found["stance_pct"] == pytest.approx(parameters_of()["stance_pct"])
+
+
+@pytest.mark.parametrize("missing", range(12))
+def test_an_unseen_event_does_not_make_a_long_stride(clip, missing):
+    found = gait_parameters(
+        clip.angles, clip.events.drop(index=clip.events.index[missing % len(clip.events)])
+    )
+    expected = parameters_of()
+    for name in ("stride_time_s", "stride_length_heights", "step_time_s", "stance_pct", "knee_range_deg"):
+        assert found[name] == pytest.approx(expected[name], rel=0.01)
+
+
+@pytest.mark.parametrize("rows_remain", [True, False])
+def test_a_gap_stays_a_gap(clip, rows_remain):
+    angles = clip.angles.copy()
+    angles.loc[40:48, angles.filter(like="_deg").columns] = np.nan
+    angles = angles if rows_remain else angles.dropna()
+    cycles = gait_cycles(angles, clip.events).query("side == 'left'")
+    frames = cycles["frame"] + cycles["cycle_pct"] / 100 * clip.stride_time_s * 30
+    assert cycles["knee_deg"].isna().equals(frames.between(39, 49))
+    assert gait_parameters(angles, clip.events)["left_knee_max_deg"] == pytest.approx(
+        parameters_of()["left_knee_max_deg"], abs=0.3
+    )
+
+
+def test_three_strikes_describe_both_legs():
+    clip = simulate(start_phase=0.9, duration_s=1.3)
+    assert (clip.events["event"] == "heel_strike").sum() == 3
+    found = gait_parameters(clip.angles, clip.events)
+    assert found["strides"] == 1
+    assert found["right_knee_range_deg"] == pytest.approx(found["left_knee_range_deg"], abs=0.5)
+    assert found["stride_time_cv_pct"] is None
+
+
+def test_walks_are_pooled_without_strides_across_them():
+    clips = [simulate(speed_m_s=speed) for speed in (1.2, 1.25, 1.3)]
+    angles, events = one_after_another(*clips)
+    times = stride_table(angles, events)["stride_time_s"].dropna()
+    assert set(times.round(2)) == {round(clip.stride_time_s, 2) for clip in clips}
+    assert gait_parameters(angles, events)["stride_time_cv_pct"] == pytest.approx(
+        100 * times.std() / times.mean()
+    )
+    assert 0.05 < mean_cycle(angles, events)["left_hip_sd_deg"].mean() < 1
+
+
+def test_a_backward_walk_is_kept_apart_from_norms_and_forward_walks(clip):
+    backward = simulate(backwards=True)
+    found = gait_parameters(backward.angles, backward.events)
+    assert found["stance_pct"] is found["knee_gvs_deg"] is None
+    pd.testing.assert_frame_equal(
+        mean_cycle(*one_after_another(clip, backward)), mean_cycle(clip.angles, clip.events)
+    )
