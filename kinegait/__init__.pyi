@@ -1,6 +1,9 @@
 from .analysis import Analysis as Analysis
 from .analysis import Walk as Walk
+from .analysis import load as load
+from .batch import extract_many as extract_many
 from .errors import InputError as InputError
 from .errors import KinegaitError as KinegaitError
 from .errors import NoWalkError as NoWalkError
 from .errors import OutputError as OutputError
+from .settings import Settings as Settings

@@ -1,10 +1,26 @@
-"""The result that users hold."""
+"""The result that users hold, and its form on disk."""
 
-from dataclasses import dataclass, field
+import io
+import json
+import math
+from collections import defaultdict
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
+import cv2
 import pandas as pd
 
+from kinegait.errors import InputError, OutputError
+from kinegait.files import write_csv, write_json, writing
 from kinegait.settings import Settings
+from kinegait.sources import storage
+from kinegait.sources.saved import ANGLES, EVENTS, SUMMARY
+
+FORMAT = "kinegait result"
+FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -36,3 +52,85 @@ class Analysis:
     walks: list[Walk]
     settings: Settings = field(default_factory=Settings)
     source: str | None = None
+
+    def save(self, folder: str | Path) -> None:
+        """Write angles.csv, events.csv and summary.json, from which `load` gives back the same numbers.
+
+        They replace an earlier result, but no other files of those names.
+        """
+        folder = Path(folder).expanduser()
+        with writing(folder):
+            in_the_way = [name for name in (SUMMARY, EVENTS, ANGLES) if (folder / name).exists()]
+            if in_the_way and not _holds_result(folder):
+                raise OutputError(f"{folder / in_the_way[0]} is not kinegait's. Save to another folder.")
+            # The angles go first and come last, so that a folder that has them holds one whole result.
+            (folder / ANGLES).unlink(missing_ok=True)
+        write_json(folder / SUMMARY, self._summary())
+        write_csv(folder / EVENTS, self.events)
+        write_csv(folder / ANGLES, self.angles)
+
+    def _summary(self) -> dict[str, Any]:
+        tables = {ANGLES: self.angles, EVENTS: self.events}
+        return {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "versions": versions(),
+            "source": self.source,
+            "settings": asdict(self.settings),
+            "walks": [vars(walk) for walk in self.walks],
+            "column_types": {
+                name: {column: str(kind) for column, kind in table.dtypes.items() if kind != "float64"}
+                for name, table in tables.items()
+            },
+        }
+
+
+def load(folder: str | Path) -> Analysis:
+    """Read what `Analysis.save` or `kinegait extract` wrote."""
+    folder = Path(folder).expanduser()
+    try:
+        summary = json.loads(storage.read_file(folder / SUMMARY))
+        if summary["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{folder} was saved by a later version of kinegait. Upgrade to read it.")
+        angles, events = (_read(folder / name, summary["column_types"][name]) for name in (ANGLES, EVENTS))
+        walks = [_walk(**walk) for walk in summary["walks"]]
+        if not {frame for walk in walks for frame in (walk.first_frame, walk.last_frame)} <= set(
+            angles.frame
+        ):
+            raise ValueError(f"{ANGLES} lacks frames")
+        return Analysis(angles, events, walks, Settings(**summary["settings"]), summary["source"])
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{folder} is not a result as kinegait saved it: a file was changed or damaged. "
+            "Extract the recording again."
+        ) from error
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of what the numbers depend on."""
+    return {name: version(name) for name in ("kinegait", "numpy", "scipy", "numba")} | {
+        "opencv": cv2.__version__
+    }
+
+
+def _read(path: Path, types: dict[str, str]) -> pd.DataFrame:
+    table = pd.read_csv(
+        io.BytesIO(storage.read_file(path)),
+        dtype=defaultdict(lambda: "float64", types),
+        float_precision="round_trip",
+    )
+    if missing := types.keys() - set(table.columns):
+        raise KeyError(missing)
+    return table
+
+
+def _walk(body: dict[str, float | None], **rest: Any) -> Walk:
+    return Walk(body={name: math.nan if value is None else value for name, value in body.items()}, **rest)
+
+
+def _holds_result(folder: Path) -> bool:
+    try:
+        return bool(json.loads((folder / SUMMARY).read_bytes())["format"] == FORMAT)
+    except (FileNotFoundError, KeyError, TypeError, ValueError):
+        return False

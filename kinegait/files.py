@@ -50,9 +50,10 @@ def write_text(path: str | Path, text: str) -> None:
 
 
 def write_json(path: str | Path, content: Any) -> None:
-    """NumPy's numbers and arrays are written as plain ones."""
-    text = json.dumps(content, indent=1, ensure_ascii=False, default=lambda value: value.tolist())
-    write_text(path, text + "\n")
+    """NumPy's numbers and arrays are written as plain ones, and NaN, which JSON lacks, as null."""
+    loose = json.dumps(content, default=lambda value: value.tolist())
+    strict = json.loads(loose, parse_constant=lambda _: None)
+    write_text(path, json.dumps(strict, indent=1, ensure_ascii=False) + "\n")
 
 
 def write_csv(path: str | Path, table: pd.DataFrame, float_format: str | None = None) -> None:

@@ -1,7 +1,20 @@
 """What the user can tell kinegait about a recording."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import asdict, dataclass
+from numbers import Real
 from pathlib import Path
+from typing import Any
+
+from kinegait.conventions import SIDES
+from kinegait.errors import InputError
+
+# Wide enough for anyone and any camera, and narrow enough to catch another unit.
+RANGES = {
+    "fps": (1, 10_000, "the frames per second"),
+    "height_m": (0.4, 2.8, "the walker's height in metres, such as 1.72"),
+}
+FILE_SETTINGS = ("background", "template")
 
 
 @dataclass(frozen=True)
@@ -22,3 +35,24 @@ class Settings:
     template: str | Path | None = None
     first_strike: str | None = None
     person: int = 1
+
+    def __post_init__(self) -> None:
+        for name, (low, high, meaning) in RANGES.items():
+            if (value := getattr(self, name)) is not None:
+                if not (isinstance(value, Real) and low <= float(value) <= high):
+                    raise InputError(f"{name} is {value!r}. Give {meaning}, from {low} to {high}.")
+                object.__setattr__(self, name, float(value))
+        for name in FILE_SETTINGS:
+            if (value := getattr(self, name)) is not None:
+                if not isinstance(value, str | os.PathLike):
+                    raise InputError(f"{name} must be the path of a file, not a {type(value).__name__}.")
+                object.__setattr__(self, name, str(Path(value).expanduser()))
+        if self.first_strike not in (None, *SIDES):
+            raise InputError(f"first_strike is {self.first_strike!r}. Give 'left' or 'right'.")
+        if not (isinstance(self.person, Real) and self.person >= 1 and self.person % 1 == 0):
+            raise InputError(f"person is {self.person!r}. Give 1 for the nearest person, 2 for the next.")
+        object.__setattr__(self, "person", int(self.person))
+
+    def given(self) -> dict[str, Any]:
+        """The settings that are not at their defaults."""
+        return {name: value for name, value in asdict(self).items() if value != getattr(Settings, name)}

@@ -35,6 +35,15 @@ def is_image(name: str) -> bool:
     return name[name.rfind(".") :].lower() in IMAGE_SUFFIXES
 
 
+def has_pages(path: Path) -> bool:
+    """Whether an image file is a whole recording rather than one frame."""
+    with suppress(InputError, OSError, PIL.Image.DecompressionBombError):
+        if path.suffix.lower() in PAGED_SUFFIXES:
+            with storage.open_file(path) as file, PIL.Image.open(file) as pages:
+                return bool(getattr(pages, "is_animated", False))
+    return False
+
+
 def open_folder(folder: Path) -> Stream:
     names = [name for name in storage.list_folder(folder) if is_image(name)]
     numbered = _number_frames(folder, names)

@@ -16,6 +16,7 @@ from kinegait.sources.images import is_image, open_folder, open_pages
 from kinegait.sources.levels import Levels, judge_levels, scene_levels
 from kinegait.sources.limits import check_frame_count
 from kinegait.sources.recording import Frame, Recording
+from kinegait.sources.repeats import without_repeats
 from kinegait.sources.stream import Stream
 from kinegait.sources.video import open_video
 
@@ -33,8 +34,13 @@ def open_recording(source: Source, fps: float | None = None) -> Recording:
     """
     stream = _open_stream(source)
     levels = judge_levels(frame.image for frame in stream.read(SAMPLE_STEP))
+    repeats: dict[int, float] = {}
     return Recording(
-        lambda: _frames(stream, levels, fps), levels.shows_masks, stream.pixel_aspect, stream.warnings
+        frames=lambda: without_repeats(_frames(stream, levels, fps), repeats),
+        shows_masks=levels.shows_masks,
+        pixel_aspect=stream.pixel_aspect,
+        warnings=stream.warnings,
+        repeats=repeats,
     )
 
 

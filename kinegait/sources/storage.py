@@ -78,7 +78,9 @@ def on_disk(path: Path) -> Path:
 
 def stem(path: Path) -> str:
     """A file's or archive's name without its suffix; a folder's whole name."""
-    return ARCHIVE.sub("", path.name) if is_folder(path) else path.stem
+    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for some paths that are merely wrong
+        return path.name
+    return ARCHIVE.sub("", path.name) if ARCHIVE.search(path.name) else path.stem
 
 
 class _Archive:

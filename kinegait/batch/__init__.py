@@ -1,0 +1,7 @@
+"""Many inputs at once: on every core or on a cluster, with one failure costing one input."""
+
+from kinegait.batch.extraction import check_settings, extract_many, map_inputs
+from kinegait.batch.outcome import Outcome
+from kinegait.batch.output import OutputFolder
+
+__all__ = ["Outcome", "OutputFolder", "check_settings", "extract_many", "map_inputs"]

@@ -1,0 +1,85 @@
+"""Which folder each input's result goes in."""
+
+import itertools
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from kinegait.sources import Input, storage
+from kinegait.sources.saved import read_receipt
+
+FORBIDDEN = re.compile(r'[\x00-\x1f<>:"|?*]' if os.name == "nt" else r"[\x00-\x1f]")
+MAX_NAME_BYTES = 200
+
+
+def choose_names(inputs: list[Input], output: Path, reserved: tuple[str, ...]) -> list[str]:
+    """A different folder below `output` for each input, never one that holds anything but its own result.
+
+    An input keeps the folder that it had before. Names that clash get parent folders in front, then a number.
+    """
+    options = [list(_options(item)) for item in inputs]
+    names: dict[int, str] = {}
+    taken = set(reserved)
+
+    def take(place: int, name: str) -> None:
+        if place not in names and name.casefold() not in taken:
+            names[place] = name
+            taken.add(name.casefold())
+
+    for place, item in enumerate(inputs):
+        for name in options[place]:
+            if place not in names and _is_own(output / name, item):
+                take(place, name)
+    for depth in range(max(map(len, options), default=0)):
+        wishes = {
+            p: names_[depth] for p, names_ in enumerate(options) if p not in names and depth < len(names_)
+        }
+        claims = Counter(name.casefold() for name, _ in {(n, inputs[p].path) for p, n in wishes.items()})
+        for place, name in wishes.items():
+            if claims[name.casefold()] == 1 and _is_free(output, name, reserved):
+                take(place, name)
+    for place, item in enumerate(inputs):
+        numbered = (f"{options[place][0].replace('/', '_')}-{number}" for number in itertools.count(2))
+        while place not in names:
+            if _is_own(output / (name := next(numbered)), item) or _is_free(output, name, reserved):
+                take(place, name)
+    return [names[place] for place in range(len(inputs))]
+
+
+def _options(item: Input) -> Iterator[str]:
+    name = _safe(re.split(r"[/\\]", item.name)) or ["result"]
+    yield "/".join(name)
+    if item.path:
+        parents = _safe([storage.ARCHIVE.sub("", part) for part in item.path.parent.parts[1:]])
+        # A name that is a path below a root has some of the parents in it already.
+        if len(name) > 1 and parents[1 - len(name) :] == name[:-1]:
+            parents = parents[: 1 - len(name)]
+        for count in range(1, len(parents) + 1):
+            yield "/".join(parents[-count:] + name)
+
+
+def _safe(parts: list[str]) -> list[str]:
+    """Folder names that lead nowhere but down, and that are not hidden."""
+    trimmed = (FORBIDDEN.sub("_", part).strip(". ") for part in parts)
+    return [
+        part.encode(errors="replace")[:MAX_NAME_BYTES].decode(errors="ignore") for part in trimmed if part
+    ]
+
+
+def _is_own(folder: Path, item: Input) -> bool:
+    return read_receipt(folder).get("input") == str(item.path)
+
+
+def _is_free(output: Path, name: str, reserved: tuple[str, ...]) -> bool:
+    if name.split("/")[0].casefold() in reserved:
+        return False
+    try:
+        return not any(
+            entry.is_file() and not storage.STRAY.match(entry.name) for entry in (output / name).iterdir()
+        ) and not read_receipt(output / name)
+    except FileNotFoundError:
+        return True
+    except OSError:
+        return False

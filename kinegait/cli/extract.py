@@ -1,0 +1,81 @@
+"""`kinegait extract`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kinegait.cli.options import (
+    EXISTING_FILE,
+    checking_the_call,
+    exit_if_failed,
+    fps_option,
+    inputs_argument,
+    jobs_option,
+    output_folder_option,
+)
+
+
+@click.command()
+@inputs_argument
+@output_folder_option
+@fps_option
+@click.option("--height-m", type=float, help="The walker's height in metres, for lengths and speeds.")
+@click.option(
+    "--background",
+    type=EXISTING_FILE,
+    help="A picture or clip of the empty scene. A treadmill video needs one.",
+)
+@click.option("--template", type=EXISTING_FILE, help="A motion template from `kinegait template build`.")
+@click.option(
+    "--first-strike",
+    type=click.Choice(["left", "right"], case_sensitive=False),
+    help="The leg of the first reported heel strike, where you know better than the picture.",
+)
+@click.option("--person", default=1, help="Whom to follow of several at once: 1 is the nearest, 2 the next.")
+@click.option("--report", is_flag=True, help="Also write report.html.")
+@click.option("--overlay", is_flag=True, help="Also write overlay.webm: the fitted legs over the input.")
+@click.option("--export", "formats", multiple=True, metavar="mot,trc,c3d", help="Also write these formats.")
+@click.option(
+    "--opensim-model",
+    default="rajagopal",
+    metavar="rajagopal|gait2392",
+    help="The model whose knee sign a .mot file follows.",
+    show_default=True,
+)
+@jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+def extract(
+    inputs: tuple[str, ...],
+    output: Path,
+    report: bool,
+    overlay: bool,
+    formats: tuple[str, ...],
+    opensim_model: str,
+    jobs: int | None,
+    scheduler: str | None,
+    **settings: Any,
+) -> None:
+    """Measure joint angles, heel strikes and gait parameters.
+
+    An INPUT is a video, a folder or archive of frames or silhouettes, an array file, a data set's root
+    folder, or a manifest (CSV). Inputs whose results are up to date are skipped.
+    """
+    from kinegait.batch import OutputFolder, check_settings
+    from kinegait.export import check_formats
+    from kinegait.sources import find_inputs
+
+    chosen = sorted({name for names in formats for name in names.lower().replace(",", " ").split()})
+    with checking_the_call():
+        checked = check_settings(settings)
+        check_formats(chosen, opensim_model, checked)
+        folder = OutputFolder(output, find_inputs(inputs), checked)
+    extras = {"report": report, "overlay": overlay, "formats": chosen, "opensim_model": opensim_model}
+    outcomes = folder.fill(extras, jobs, scheduler)
+
+    measured = [outcome for outcome in outcomes if outcome.ok]
+    for outcome in measured:
+        for warning in outcome.value["warnings"]:
+            click.echo(f"{outcome.input.written}: warning: {warning}", err=True)
+    click.echo(f"{len(measured)} of {len(outcomes)} inputs gave a result. See {output / 'index.csv'}")
+    exit_if_failed((outcome.input.written, outcome.reason) for outcome in outcomes if outcome.reason)
