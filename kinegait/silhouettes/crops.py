@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.model import Silhouettes
 from kinegait.silhouettes.routes import Route
-from kinegait.silhouettes.takes import Take, scaling
+from kinegait.silhouettes.takes import Take
+from kinegait.silhouettes.warping import sample, scaling, translation
 
 # More pixels than this add work but no accuracy. A few more are not worth the blur of resampling.
 WALKER_PX, MAX_WALKER_PX = 256, 290
@@ -54,7 +54,7 @@ class Crops:
         in_view = np.zeros(images.shape[:3], np.uint8)
         for frame, index in enumerate(self.route.indices):
             to_take = self.to_take[frame] @ translation(*self.origins[frame])
-            sample(take.pictures[index], to_take, images[frame], in_view[frame])
+            images[frame], in_view[frame] = sample(take.pictures[index], to_take, self.shape)
         return images, in_view
 
     def silhouettes(self, take: Take, evidence: Image, colours: Image | None = None) -> Silhouettes:
@@ -67,24 +67,3 @@ class Crops:
             scene_size=(take.size[0] * self.scale, take.size[1] * self.scale),
             colours=colours,
         )
-
-
-def translation(x: float, y: float) -> Floats:
-    return np.array([[1.0, 0, x], [0, 1, y], [0, 0, 1]])
-
-
-def sample(picture: Image, to_picture: Floats, image: Image, in_view: Image) -> None:
-    """Fill the zeroed `image` from `picture` through a homography, and `in_view` with 255 where it could."""
-    rows, columns = image.shape[:2]
-    x, y = round(to_picture[0, 2]), round(to_picture[1, 2])
-    if abs(to_picture - translation(x, y)).max() < 1e-9:
-        part = picture[max(y, 0) : max(y + rows, 0), max(x, 0) : max(x + columns, 0)]
-        place = np.s_[max(-y, 0) : max(-y, 0) + part.shape[0], max(-x, 0) : max(-x, 0) + part.shape[1]]
-        image[place], in_view[place] = part, 255
-        return
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    cv2.warpPerspective(picture, to_picture, (columns, rows), image, flags, cv2.BORDER_REPLICATE)
-    right, bottom = picture.shape[1] - 1, picture.shape[0] - 1
-    corners = np.array([[[0.0, 0], [right, 0], [right, bottom], [0, bottom]]])
-    outline = cv2.perspectiveTransform(corners, np.linalg.inv(to_picture))
-    cv2.fillConvexPoly(in_view, np.rint(outline).astype(np.int32), 255)

@@ -15,7 +15,7 @@ MIN_HEIGHT_PX = 7
 # The rest is in body heights.
 TRUNK_REACH = 0.13  # from the body's axis to beyond the chest and the back
 STRIDE_REACH = 0.33  # and to beyond the feet
-MAX_GAP = 0.2  # of a garment that matches the background
+MAX_GAP = 0.3  # of a garment that matches the background
 LEG_ZONE = 0.25  # above the floor: shanks and feet, but no hands
 
 
@@ -82,7 +82,7 @@ def _extent(picture: Image, x: float, reach: float, height: float) -> tuple[int,
         if amount < least:
             continue
         # A short run is a speck or a head, and only a head is near.
-        if mass == 0 or row - bottom > min(MAX_GAP * height, 1.5 * (bottom - top)):
+        if mass == 0 or row - bottom > min(MAX_GAP * height, 3 * (bottom - top)):
             top, mass = row, 0
         bottom, mass = row + 1, mass + amount
         if mass > best_mass:

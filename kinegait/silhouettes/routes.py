@@ -39,7 +39,7 @@ class Route:
     @property
     def is_head_on(self) -> bool:
         growth = np.ptp(self.bottom - self.top)
-        return bool(growth > MAX_GROWTH * max(np.ptp(self.x), MIN_TRAVEL * self.height))
+        return bool(growth > MAX_GROWTH * max(float(np.ptp(self.x)), MIN_TRAVEL * self.height))
 
     def scaled(self, factor: float) -> "Route":
         x, top, bottom = ((values + 0.5) * factor - 0.5 for values in (self.x, self.top, self.bottom))

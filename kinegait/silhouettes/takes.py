@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-import cv2
 import numpy as np
 
 from kinegait.conventions import Floats, Image, Ints
+from kinegait.silhouettes.warping import scaling, shrink
 from kinegait.sources import Frame, Recording
 
 # Someone who fills half of such a picture's height is as large as the fit can use.
@@ -44,17 +44,10 @@ class Take:
     def size(self) -> tuple[int, int]:
         return self.pictures[0].shape[1], self.pictures[0].shape[0]
 
-
-def scaling(x: float, y: float) -> Floats:
-    """The homography that enlarges a picture by these factors, with pixel centres at whole numbers."""
-    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
-
-
-def shrink(image: Image, size: tuple[int, int]) -> Image:
-    """Resize by halving, for which OpenCV has a fast path, and then the rest of the way."""
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
-    return image if image.shape[1::-1] == size else cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+    @property
+    def ticks(self) -> Floats:
+        """Each frame's time, in frame intervals."""
+        return (self.clock - self.clock[0]) / np.median(np.diff(self.clock))
 
 
 def thumbnail(picture: Image, step: int) -> Image:

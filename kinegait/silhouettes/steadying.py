@@ -1,0 +1,180 @@
+"""The camera's own movement, as a homography from the scene to each picture.
+
+A hand that holds a phone mostly turns it, and a homography undoes a turn at every depth at once.
+Pictures are aligned on their edges, since a corridor has long edges but few corners.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from kinegait.compiled import kernel
+from kinegait.conventions import Floats, Image
+from kinegait.silhouettes.warping import project, scaling, shrink
+
+# The finest level has at most this many pixels, and distances below are in those of a level.
+MAX_PIXELS = 480 * 272
+LEVELS = 4
+# One edge point in each of this many cells, or a patterned shirt would outvote a plain room.
+CELLS = 900
+# In grey levels: what noise leaves of a band-passed picture. An edge needs that slope per pixel.
+NOISE = 0.7
+TOLERANCE_PX = 0.5
+STILL_PX = 0.25
+STILLNESS_CHECKS = 6
+# Agreement that falls below this share of the last frame's calls for a search from the coarsest level.
+LOST = 0.93
+# And below this share of the key's own, for a new key.
+STALE = 0.25
+# The weight, in edge points, of the belief that the picture only shifts, rolls and zooms, and of
+# the belief that it stays put. They decide what the edges leave open.
+RIGIDITY, INERTIA = 1.0, 0.5
+
+
+def camera_motion(pictures: Sequence[Image]) -> Floats:
+    """[picture, 3, 3] homographies from the middle picture to each; exact identities if the camera is still."""
+    motion = np.tile(np.eye(3), (len(pictures), 1, 1))
+    key = _Key(_pyramid(pictures[0]))
+    checks = np.linspace(0, len(pictures) - 1, STILLNESS_CHECKS + 1).astype(int)[1:]
+    if all(key.is_still_in(_pyramid(pictures[index])) for index in checks):
+        return motion
+
+    to_key, from_key, agreement = np.eye(3), np.eye(3), 1.0
+    for index in range(1, len(pictures)):
+        pyramid = _pyramid(pictures[index])
+        from_key, agreement = key.locate(pyramid, from_key, LOST * agreement)
+        motion[index] = from_key @ to_key
+        if agreement < STALE:
+            key, to_key, from_key, agreement = _Key(pyramid), motion[index], np.eye(3), 1.0
+    to_pixels = scaling(*np.divide(pictures[0].shape[1::-1], key.size)) @ key.to_pixels
+    motion = to_pixels @ motion @ np.linalg.inv(to_pixels @ motion[len(motion) // 2])
+    return motion / motion[:, 2:, 2:]
+
+
+def _pyramid(picture: Image) -> list[Image]:
+    """Band-passed grey pictures, each half the size of the last, which soft shadows leave alone."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+    if grey.size > MAX_PIXELS:
+        grey = shrink(grey, (grey.shape[1] // 2, grey.shape[0] // 2))
+    level, levels = grey.astype(np.float32), []
+    for _ in range(LEVELS):
+        coarser = cv2.pyrDown(level)
+        levels.append(cv2.GaussianBlur(level, (3, 3), 0) - cv2.blur(level, (7, 7)))
+        level = coarser
+    return levels
+
+
+class _Key:
+    """A picture that later ones are compared with, so that errors do not add up frame by frame.
+
+    Its homographies work on coordinates that run from -1 to 1 along the picture's longer side.
+    """
+
+    def __init__(self, pyramid: list[Image]) -> None:
+        self.size = columns, rows = pyramid[0].shape[::-1]
+        half = max(self.size) / 2
+        self.to_pixels = np.array([[half, 0, (columns - 1) / 2], [0, half, (rows - 1) / 2], [0, 0, 1]])
+        self._frames = [self.to_pixels[:2] / 2**level for level in range(LEVELS)]
+        self._edges = [
+            _edge_points(band, frame, max(2, round(np.sqrt(band.size / CELLS))))
+            for band, frame in zip(pyramid, self._frames, strict=True)
+        ]
+
+    def is_still_in(self, pyramid: list[Image]) -> bool:
+        points = self._edges[0][:, :2]
+        shifts = project(self.locate(pyramid, np.eye(3), LOST)[0], points) - points
+        return not len(points) or np.median(np.hypot(*shifts.T)) * self.to_pixels[0, 0] < STILL_PX
+
+    def locate(self, pyramid: list[Image], guess: Floats, enough: float) -> tuple[Floats, float]:
+        """The homography from the key to the picture, and the share of the key's edges that agree."""
+        near = _align(self._edges[0], pyramid[0], self._frames[0], guess)
+        if near[1] >= enough:
+            return near
+        # At coarse levels the walker seems nearly still and may drag the picture along, so this has to be better.
+        for level in reversed(range(LEVELS)):
+            guess, agreement = _align(self._edges[level], pyramid[level], self._frames[level], guess)
+        return (guess, agreement) if LOST * agreement > near[1] else near
+
+
+@kernel
+def _edge_points(band: Image, frame: Floats, cell: int) -> Floats:
+    """[point, x | y | value | slope along x | slope along y] of the steepest pixel in each cell that has an edge."""
+    rows, columns = band.shape
+    points = np.empty(((rows // cell + 1) * (columns // cell + 1), 5))
+    count, border = 0, 3
+    for top in range(border, rows - border, cell):
+        for left in range(border, columns - border, cell):
+            steepest, point = NOISE**2, points[count]
+            for row in range(top, min(top + cell, rows - border)):
+                for column in range(left, min(left + cell, columns - border)):
+                    along_x = (band[row, column + 1] - band[row, column - 1]) / 2
+                    along_y = (band[row + 1, column] - band[row - 1, column]) / 2
+                    if along_x**2 + along_y**2 > steepest:
+                        steepest = along_x**2 + along_y**2
+                        point[0], point[1] = (
+                            (column - frame[0, 2]) / frame[0, 0],
+                            (row - frame[1, 2]) / frame[1, 1],
+                        )
+                        point[2], point[3], point[4] = band[row, column], along_x, along_y
+            count += steepest > NOISE**2
+    return points[:count]
+
+
+# The four ways in which a homography departs from a similarity, on its first eight entries.
+_DISTORTIONS = np.array(
+    [[1, 0, 0, 0, -1, 0, 0, 0], [0, 1, 0, 1, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 1, 0], [0, 0, 0, 0, 0, 0, 0, 1]]
+)
+_STIFFNESS = RIGIDITY * _DISTORTIONS.T @ _DISTORTIONS
+
+
+def _align(edges: Floats, band: Image, frame: Floats, guess: Floats) -> tuple[Floats, float]:
+    """Gauss-Newton steps on the homography, from a wide tolerance to a narrow one."""
+    found = guess
+    for tolerance in (3, 2, 1, 1):
+        normal, pull, agreement = _normal_equations(edges, band, frame, found, tolerance * TOLERANCE_PX)
+        pull -= _STIFFNESS @ (found - np.eye(3)).ravel()[:8] + INERTIA * (found - guess).ravel()[:8]
+        step = np.linalg.solve(normal + _STIFFNESS + INERTIA * np.eye(8), pull)
+        found = found @ (np.eye(3) + np.append(step, 0).reshape(3, 3))
+        found /= found[2, 2]
+    return found, agreement
+
+
+@kernel
+def _normal_equations(
+    edges: Floats, band: Image, frame: Floats, homography: Floats, tolerance: float
+) -> tuple[Floats, Floats, float]:
+    """Each edge point asks, with a weight of at most one, to be moved along its own slope."""
+    normal, pull, slopes = np.zeros((8, 8)), np.zeros(8), np.empty(8)
+    agreeing, total = 0.0, 1e-9
+    for index in range(len(edges)):
+        x, y, value = edges[index, 0], edges[index, 1], edges[index, 2]
+        along_x, along_y = edges[index, 3], edges[index, 4]
+        variance = along_x**2 + along_y**2 + (NOISE / TOLERANCE_PX) ** 2
+        clarity = (along_x**2 + along_y**2) / variance
+        total += clarity
+        scale = frame[0, 0] / (homography[2, 0] * x + homography[2, 1] * y + homography[2, 2])
+        u = (homography[0, 0] * x + homography[0, 1] * y + homography[0, 2]) * scale + frame[0, 2]
+        v = (homography[1, 0] * x + homography[1, 1] * y + homography[1, 2]) * scale + frame[1, 2]
+        if not (0 <= u < band.shape[1] - 1 and 0 <= v < band.shape[0] - 1):
+            continue
+        column, row = int(u), int(v)
+        upper_slope = band[row, column + 1] - band[row, column]
+        lower_slope = band[row + 1, column + 1] - band[row + 1, column]
+        upper = band[row, column] + (u - column) * upper_slope
+        lower = band[row + 1, column] + (u - column) * lower_slope
+        miss = value - upper - (v - row) * (lower - upper)
+        # An edge that has gone leaves the same value, zero, but not the same slope.
+        unlike = (along_x - (upper_slope + lower_slope) / 2) ** 2 + (along_y - lower + upper) ** 2
+        trust = 1 / (1 + (miss**2 + unlike / 2) / (variance * tolerance**2)) ** 2
+        agreeing += clarity * trust
+        outward = along_x * x + along_y * y
+        slopes[0], slopes[1], slopes[2] = along_x * x, along_x * y, along_x
+        slopes[3], slopes[4], slopes[5] = along_y * x, along_y * y, along_y
+        slopes[6], slopes[7] = -outward * x, -outward * y
+        for first in range(8):
+            weighted = slopes[first] * trust / variance
+            pull[first] += weighted * miss / frame[0, 0]
+            for second in range(8):
+                normal[first, second] += weighted * slopes[second]
+    return normal, pull, agreeing / total

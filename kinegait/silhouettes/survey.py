@@ -1,0 +1,187 @@
+"""A first look at a take, in its thumbnails: how the camera moves, the exposure, and what is not scenery."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from kinegait.compiled import kernel
+from kinegait.conventions import Floats, Image, Ints
+from kinegait.silhouettes.background import SAMPLES, Plate, exposed, exposure_gain
+from kinegait.silhouettes.figures import BOTTOM, SPREAD, TOP, X, find_figures
+from kinegait.silhouettes.routes import Route
+from kinegait.silhouettes.steadying import camera_motion
+from kinegait.silhouettes.takes import Take, thumbnail
+from kinegait.silhouettes.tracking import Track, link
+from kinegait.silhouettes.warping import corners, project, sample, scaling, translation
+
+# In picture sizes beyond the middle picture. A flat scene cannot hold a wider pan.
+MAX_PAN = 1.5
+# In grey levels: what sensor noise and compression leave in a thumbnail.
+NOISE = 5
+# Changes count from the first of these shares of the walker's own contrast, and fully from the
+# second, which leaves out most shadows and reflections.
+FAINT, CLEAR = 0.08, 0.25
+# In body heights: a foot stays planted while the trunk moves on this far, and nothing else is as wide.
+PLANTED = 0.28
+FLOOR_SEARCH = 0.35
+
+
+@dataclass(frozen=True)
+class Survey:
+    """foreground: [frame, row, column] of the thumbnails, 255 on whatever is not scenery.
+    contrast: the same in grey levels, in which a reflection is weaker than a foot.
+    motion: [frame, 3, 3] homographies from the scene to the take's pictures.
+    gains: [frame, BGR] factors that even out the exposure.
+    background: the user's picture of the empty scene, and the homography from the scene to it.
+    """
+
+    foreground: Image
+    contrast: Image
+    motion: Floats
+    gains: Floats
+    background: tuple[Image, Floats] | None = None
+
+    def tracks(self, take: Take) -> list[Track]:
+        """Everyone who is seen for some frames, in the scene's pixels."""
+        step = take.thumbnail_step
+        figures = find_figures(self.foreground)
+        to_scene = np.linalg.inv(self.motion) @ scaling(step, step)
+        heads, feet = (project(to_scene, figures[..., [X, level]]) for level in (TOP, BOTTOM))
+        figures[..., X] = (heads[..., 0] + feet[..., 0]) / 2
+        figures[..., TOP], figures[..., BOTTOM] = heads[..., 1], feet[..., 1]
+        figures[..., SPREAD] *= step
+        return link(figures, take.ticks)
+
+    def grounded(self, route: Route, take: Take) -> Route:
+        """The route with its bottom raised to the floor, if it took in a reflection or a shadow.
+
+        The floor is where something stays put while the walker moves on.
+        """
+        step, height = take.thumbnail_step, route.height
+        lag = int(np.searchsorted(np.maximum.accumulate(abs(route.x - route.x[0])), PLANTED * height))
+        if route.in_place or lag >= len(route.x):
+            return route
+        shape = int(FLOOR_SEARCH * height / step) + 1, int(2 * PLANTED * height / step) + 1
+        to_thumbnail = scaling(1 / step, 1 / step) @ self.motion[route.indices]
+        staying = np.zeros(shape[0])
+        for frame in np.linspace(0, len(route.x) - lag - 1, 2 * SAMPLES).astype(int):
+            left = route.x[frame + lag // 2] - PLANTED * height
+            upward = np.array([[step, 0, left], [0, -step, route.bottom[frame]], [0, 0, 1]])
+            before, after = (
+                sample(self.contrast[route.indices[at]], to_thumbnail[at] @ upward, shape)[0]
+                for at in (frame, frame + lag)
+            )
+            staying += np.minimum(before, after).sum(axis=1)
+        rise = step * (np.argmax(staying >= staying.max() / 2) - 1)
+        return replace(route, bottom=route.bottom - max(rise, 0))
+
+    def view(self, take: Take) -> Floats:
+        """[frame, left | right]: where the picture ends in the scene."""
+        x = project(np.linalg.inv(self.motion), corners(take.size))[..., 0]
+        return (x[:, [0, 1]] + x[:, [3, 2]]) / 2
+
+
+def survey_masks(take: Take) -> Survey:
+    count = len(take.pictures)
+    return Survey(take.thumbnails, take.thumbnails, np.tile(np.eye(3), (count, 1, 1)), np.ones((count, 3)))
+
+
+def survey_video(take: Take, background: Image | None) -> Survey:
+    """`background` has the size of the take's pictures."""
+    enlarge = scaling(take.thumbnail_step, take.thumbnail_step)
+    motion = camera_motion(take.pictures if background is None else [background, *take.pictures])
+    small_motion = np.linalg.inv(enlarge) @ motion @ enlarge
+    if background is None:
+        chosen = _spread_over_changes(take.thumbnails)
+        plate, given = _plate(take.thumbnails[chosen], small_motion[chosen]), None
+    else:
+        plate = _plate(thumbnail(background, take.thumbnail_step)[None], small_motion[:1])
+        given, motion, small_motion = (background, motion[0]), motion[1:], small_motion[1:]
+
+    # Steadying is never exact, so an edge in the scenery excuses a change.
+    grey = cv2.cvtColor(plate.colours, cv2.COLOR_BGR2GRAY)
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    tolerance = cv2.addWeighted(plate.unrest, 3, edges, 0.1, NOISE) | ~cv2.erode(plate.known, None)
+    scenery = np.dstack([plate.colours, tolerance])
+
+    contrast = np.zeros(take.thumbnails.shape[:3], np.uint8)
+    gains = np.ones((len(contrast), 3))
+    to_plate = translation(*np.negative(plate.origin)) @ np.linalg.inv(small_motion)
+    for index, picture in enumerate(take.thumbnails):
+        expected, known = sample(scenery, to_plate[index], picture.shape[:2])
+        gains[index] = exposure_gain(picture, expected, known)
+        _measure_contrast(exposed(picture, gains[index]), expected, known, contrast[index])
+    return Survey(_weigh(contrast.copy()), contrast, motion, gains, given)
+
+
+def _spread_over_changes(thumbnails: Image) -> Ints:
+    """Frames evenly spread over what happens, not over time, or someone who waits would become scenery."""
+    green = np.ascontiguousarray(thumbnails[:, ::2, ::2, 1])
+    changes, last = np.zeros(len(green)), green[0]
+    for index, picture in enumerate(green):
+        changed = np.count_nonzero(cv2.absdiff(picture, last) > 4 * NOISE) / picture.size
+        # Slow movement adds up until it counts, and a flash counts no more than a step.
+        if changed > 0.004:
+            changes[index], last = min(changed, 0.03), picture
+    progress = np.cumsum(changes + 1e-4)
+    return np.searchsorted(progress, np.linspace(0, progress[-1], SAMPLES))
+
+
+def _plate(pictures: Image, motion: Floats) -> Plate:
+    size = np.array(pictures.shape[2:0:-1])
+    reach = project(np.linalg.inv(motion), corners(tuple(size))).reshape(-1, 2)
+    reach = np.rint(reach.clip(-MAX_PAN * size, (1 + MAX_PAN) * size)).astype(int)
+    origin = reach.min(axis=0)
+    columns, rows = reach.max(axis=0) - origin + 1
+    views = [
+        sample(picture, to_picture @ translation(*origin), (rows, columns))
+        for picture, to_picture in zip(pictures, motion, strict=True)
+    ]
+    samples, usable = (np.array(part) for part in zip(*views, strict=True))
+    rough = Plate.median_of(samples, usable, tuple(origin)).colours
+    evened = [exposed(view, exposure_gain(view, rough, seen)) for view, seen in views]
+    return Plate.median_of(np.array(evened), usable, tuple(origin))
+
+
+@kernel
+def _measure_contrast(picture: Image, expected: Image, known: Image, contrast: Image) -> None:
+    """How far each pixel is from the scenery, beyond its tolerance (the fourth channel of `expected`).
+
+    Mere darkening counts for half, since a shadow does the same.
+    """
+    for row in range(picture.shape[0]):
+        seen, scenery, result = picture[row].ravel(), expected[row].ravel(), contrast[row]
+        for column in range(picture.shape[1]):
+            blue, green, red = (
+                np.float32(seen[3 * column]),
+                np.float32(seen[3 * column + 1]),
+                np.float32(seen[3 * column + 2]),
+            )
+            was_blue, was_green = np.float32(scenery[4 * column]), np.float32(scenery[4 * column + 1])
+            was_red = np.float32(scenery[4 * column + 2])
+            light, was_light = blue + green + red, was_blue + was_green + was_red
+            shade = light / (was_light + np.float32(1))
+            tint = abs(blue - shade * was_blue) + abs(green - shade * was_green) + abs(red - shade * was_red)
+            change = max(
+                (light - was_light) / np.float32(3), (was_light - light) / np.float32(6)
+            ) + tint / np.float32(2)
+            excess = (
+                (change - np.float32(scenery[4 * column + 3]))
+                * np.float32(500)
+                / (was_light + np.float32(200))
+            )
+            excess = min(max(excess, np.float32(0)), np.float32(255))
+            result[column] = np.uint8(excess) & known[row, column]
+
+
+def _weigh(contrast: Image) -> Image:
+    """Contrast as a weight from 0 to 255, relative to that of the clearest things that move."""
+    levels = np.arange(256.0)
+    for picture in contrast:
+        mass = np.cumsum(cv2.calcHist([picture[::2]], [0], None, [256], [0, 256]).ravel() * levels)
+        typical = max(int(np.searchsorted(mass, mass[-1] / 2)), 3 * NOISE)
+        cv2.addWeighted(
+            picture, 255 / (CLEAR - FAINT) / typical, picture, 0, -255 * FAINT / (CLEAR - FAINT), picture
+        )
+    return contrast
