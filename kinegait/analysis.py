@@ -69,6 +69,11 @@ class Analysis:
         write_csv(folder / EVENTS, self.events)
         write_csv(folder / ANGLES, self.angles)
 
+    def _repr_html_(self) -> str:
+        from kinegait.display.pages import notebook_html  # matplotlib is slow to import
+
+        return notebook_html(self)
+
     def _summary(self) -> dict[str, Any]:
         tables = {ANGLES: self.angles, EVENTS: self.events}
         return {
@@ -115,14 +120,9 @@ def versions() -> dict[str, str]:
 
 
 def _read(path: Path, types: dict[str, str]) -> pd.DataFrame:
-    table = pd.read_csv(
-        io.BytesIO(storage.read_file(path)),
-        dtype=defaultdict(lambda: "float64", types),
-        float_precision="round_trip",
-    )
-    if missing := types.keys() - set(table.columns):
-        raise KeyError(missing)
-    return table
+    # Floats are read as text, because not every version of pandas parses the last digit right.
+    table = pd.read_csv(io.BytesIO(storage.read_file(path)), dtype=defaultdict(lambda: "object", types))
+    return table.astype(dict.fromkeys(table.columns, "float64") | types)
 
 
 def _walk(body: dict[str, float | None], **rest: Any) -> Walk:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SIDES = ("left", "right")
+SIDE_COLOURS = {"left": "#d1362f", "right": "#1668c4"}  # as gait labs draw them
 JOINTS = ("hip", "knee", "ankle")
 POINTS = (*JOINTS, "heel", "toe")
 HIP, KNEE, ANKLE, HEEL, TOE = range(len(POINTS))

@@ -13,18 +13,6 @@ def parameters_of(**scenario):
     return gait_parameters(clip.angles, clip.events, 1.75)
 
 
-def one_after_another(*clips):
-    """The tables of a recording with a walk for each clip."""
-    tables = [
-        [
-            table.assign(walk=i + 1, frame=table["frame"] + 300 * i, time_s=table["time_s"] + 10 * i)
-            for table in (clip.angles, clip.events)
-        ]
-        for i, clip in enumerate(clips)
-    ]
-    return [pd.concat(kind, ignore_index=True) for kind in zip(*tables, strict=True)]
-
-
 @pytest.mark.parametrize("scenario", [{}, {"speed_m_s": 0.4}, {"treadmill": True}, {"backwards": True}])
 def test_pace_matches_the_simulated_walk(scenario):
     clip = simulate(**scenario)
@@ -97,9 +85,10 @@ def test_three_strikes_describe_both_legs():
     assert found["stride_time_cv_pct"] is None
 
 
-def test_walks_are_pooled_without_strides_across_them():
+def test_walks_are_pooled_without_strides_across_them(true_analysis):
     clips = [simulate(speed_m_s=speed) for speed in (1.2, 1.25, 1.3)]
-    angles, events = one_after_another(*clips)
+    analysis = true_analysis(*clips)
+    angles, events = analysis.angles, analysis.events
     times = stride_table(angles, events)["stride_time_s"].dropna()
     assert set(times.round(2)) == {round(clip.stride_time_s, 2) for clip in clips}
     assert gait_parameters(angles, events)["stride_time_cv_pct"] == pytest.approx(
@@ -108,10 +97,9 @@ def test_walks_are_pooled_without_strides_across_them():
     assert 0.05 < mean_cycle(angles, events)["left_hip_sd_deg"].mean() < 1
 
 
-def test_a_backward_walk_is_kept_apart_from_norms_and_forward_walks(clip):
+def test_a_backward_walk_is_kept_apart_from_norms_and_forward_walks(clip, true_analysis):
     backward = simulate(backwards=True)
     found = gait_parameters(backward.angles, backward.events)
     assert found["stance_pct"] is found["knee_gvs_deg"] is None
-    pd.testing.assert_frame_equal(
-        mean_cycle(*one_after_another(clip, backward)), mean_cycle(clip.angles, clip.events)
-    )
+    both = true_analysis(clip, backward)
+    pd.testing.assert_frame_equal(mean_cycle(both.angles, both.events), mean_cycle(clip.angles, clip.events))

@@ -70,6 +70,11 @@ def stride_table(angles: pd.DataFrame, events: pd.DataFrame, height_m: float | N
     )
 
 
+def normal_parameters() -> dict[str, float]:
+    """The peaks and ranges of the published mean curves."""
+    return _landmarks(NORMAL_MEAN)
+
+
 def _measure(cycle: Cycle, walk: WalkCycles) -> dict[str, float]:
     second = 1 if walk.timed else np.nan
     # Going backwards the toe lands first, so neither the phases of stance nor the norms apply.
@@ -85,19 +90,23 @@ def _measure(cycle: Cycle, walk: WalkCycles) -> dict[str, float]:
         "single_support_pct": (cycle.other_strike - cycle.other_off) * forward,
         "double_support_pct": (cycle.other_off + cycle.toe_off - cycle.other_strike) * forward,
     }
-    # A cycle with a gap has no extremes, for they may lie in the gap.
-    highest, lowest = cycle.curves.max(axis=0), cycle.curves.min(axis=0)
-    for c, curve in enumerate(LEG_CURVES):
-        measures[f"{curve}_at_strike_deg"] = cycle.curves[0, c]
-        measures[f"{curve}_max_deg"] = highest[c]
-        measures[f"{curve}_min_deg"] = lowest[c]
-        measures[f"{curve}_range_deg"] = highest[c] - lowest[c]
-    measures["knee_loading_max_deg"] = cycle.curves[:LOADING_ENDS_PCT, KNEE].max() * forward
+    measures |= _landmarks(cycle.curves[:, : len(LEG_CURVES)])
+    measures["knee_loading_max_deg"] *= forward
     measures["trunk_lean_deg"] = cycle.curves[:-1, CURVES.index("trunk_lean")].mean()
     squares = ((cycle.curves[:, : len(JOINTS)] - NORMAL_MEAN) ** 2).mean(axis=0) * forward
     measures |= {f"{joint}_gvs_deg": np.sqrt(square) for joint, square in zip(JOINTS, squares, strict=True)}
     measures["gait_profile_score_deg"] = np.sqrt(squares.mean())
     return measures
+
+
+def _landmarks(curves: Floats) -> dict[str, float]:
+    """Of [percent, curve] angles. A cycle with a gap has no extremes, for they may lie in the gap."""
+    landmarks = {"knee_loading_max_deg": curves[:LOADING_ENDS_PCT, KNEE].max()}
+    for name, curve in zip(LEG_CURVES, curves.T, strict=False):
+        highest, lowest = curve.max(), curve.min()
+        values = {"at_strike": curve[0], "max": highest, "min": lowest, "range": highest - lowest}
+        landmarks |= {f"{name}_{landmark}_deg": value for landmark, value in values.items()}
+    return landmarks
 
 
 def _variability(values: Floats) -> float:

@@ -1,0 +1,49 @@
+"""`kinegait compare`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from kinegait.cli.options import (
+    checking_the_call,
+    exit_if_failed,
+    fps_option,
+    jobs_option,
+    output_file_option,
+)
+
+
+@click.command()
+@click.argument("before")
+@click.argument("after")
+@output_file_option
+@fps_option
+@click.option("--height-m", type=float, help="The walker's height in metres, for lengths and speeds.")
+@jobs_option
+def compare(before: str, after: str, output: Path, jobs: int | None, **settings: Any) -> None:
+    """Set two recordings side by side, as a page (.html) or a table (.csv).
+
+    BEFORE and AFTER are each one recording, or a result folder that `extract` wrote.
+    """
+    from kinegait import export, files
+    from kinegait.batch import check_settings, extract_many
+    from kinegait.sources import find_inputs
+
+    if output.suffix.lower() not in (".html", ".csv"):
+        raise click.UsageError(f"{output} must end in .html or .csv.")
+    with checking_the_call():
+        check_settings(settings)
+        found = [find_inputs([written]) for written in (before, after)]
+    for written, inputs in zip((before, after), found, strict=True):
+        if len(inputs) != 1:
+            raise click.UsageError(f"{written} holds {len(inputs)} recordings. Name one of them.")
+
+    outcomes = extract_many([inputs[0] for inputs in found], jobs=jobs, **settings)
+    exit_if_failed((outcome.input.written, outcome.reason) for outcome in outcomes if outcome.reason)
+    first, second = (outcome.value for outcome in outcomes)
+    if output.suffix.lower() == ".csv":
+        files.write_csv(output, export.compare(first, second).reset_index())
+    else:
+        export.write_comparison(first, second, output, (outcomes[0].input.name, outcomes[1].input.name))
+    click.echo(f"Wrote {output}")

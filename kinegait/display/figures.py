@@ -1,0 +1,57 @@
+"""The plots, laid out for the width of a page."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from kinegait.conventions import JOINTS, SIDES
+from kinegait.display.measured import Measured, heel_strikes
+from kinegait.display.plots import plot_angles, plot_comparison, plot_cycle, plot_footprints
+
+WIDTH_INCHES = 9.6
+MOST_STEPS = 12  # that can be told apart across a page
+
+
+def cycles_figure(analysis: Measured) -> Figure:
+    figure = _figure(3.5)
+    for joint, ax in zip(JOINTS, figure.subplots(1, len(JOINTS)), strict=True):
+        plot_cycle(analysis, joint, ax)
+    return _with_legend(figure)
+
+
+def comparison_figure(before: Measured, after: Measured) -> Figure:
+    figure = _figure(5.2)
+    for side, row in zip(SIDES, figure.subplots(len(SIDES), len(JOINTS), sharey="col"), strict=True):
+        for joint, ax in zip(JOINTS, row, strict=True):
+            plot_comparison(before, after, joint, side, ax)
+        row[0].set_ylabel(f"{side.capitalize()} leg, degrees")
+    return _with_legend(figure)
+
+
+def walk_figure(analysis: Measured, walk: int) -> Figure:
+    """The footprints and the knees' course in one walk, or in the first steps of a long one."""
+    figure = _figure(3.3)
+    floor, knees = figure.subplots(2, 1, height_ratios=(1, 1.5))
+    plot_footprints(analysis, walk, floor)
+    plot_angles(analysis, "knee", knees).set(title="", ylabel="Knee (degrees)")
+
+    rows = analysis.angles.query("walk == @walk")
+    strikes = heel_strikes(analysis).query("walk == @walk")
+    if len(strikes) > MOST_STEPS:
+        rows = rows[rows["frame"] < strikes["frame"].iloc[MOST_STEPS]]
+        reach = np.ptp(strikes["advance"].iloc[: MOST_STEPS + 1]) * (analysis.settings.height_m or 1)
+        floor.set_xlim(0, reach)
+    clock = rows["time_s"].fillna(rows["frame"])
+    knees.set_xlim(clock.min(), clock.max())
+    return figure
+
+
+def _figure(height_inches: float) -> Figure:
+    return Figure(figsize=(WIDTH_INCHES, height_inches), layout="constrained")
+
+
+def _with_legend(figure: Figure) -> Figure:
+    lines = {
+        label: line for ax in figure.axes for line, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(lines.values(), lines.keys(), loc="outside lower center", ncols=len(lines), frameon=False)
+    return figure

@@ -1,0 +1,12 @@
+from .c3d import write_c3d as write_c3d
+from .extras import check_formats as check_formats
+from .extras import write_extras as write_extras
+from .opensim import write_mot as write_mot
+from .opensim import write_trc as write_trc
+from .overlay import write_overlay as write_overlay
+from .report import write_comparison as write_comparison
+from .report import write_report as write_report
+from .tables import compare as compare
+from .tables import walk_table as walk_table
+from .tables import write_stride_tables as write_stride_tables
+from .video import write_video as write_video

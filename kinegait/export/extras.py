@@ -1,0 +1,56 @@
+"""What `kinegait extract` writes on request."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from kinegait.analysis import Analysis
+from kinegait.errors import InputError
+from kinegait.export.c3d import check_c3d, write_c3d
+from kinegait.export.opensim import knee_sign, write_mot, write_trc
+from kinegait.export.overlay import write_overlay
+from kinegait.export.stretches import required_height
+from kinegait.export.tables import write_stride_tables
+from kinegait.settings import Settings
+from kinegait.sources import Source
+
+FORMATS = ("csv", "mot", "trc", "c3d")
+
+
+def check_formats(formats: Collection[str], opensim_model: str, settings: Settings) -> None:
+    """Raise, before any work is done, for what `write_extras` would refuse."""
+    if unknown := sorted(set(formats) - set(FORMATS)):
+        raise InputError(f"There is no export format {unknown[0]!r}. Choose from {', '.join(FORMATS)}.")
+    knee_sign(opensim_model)
+    if "c3d" in formats:
+        check_c3d()
+    if "c3d" in formats or "trc" in formats:
+        required_height(settings)
+
+
+def write_extras(
+    analysis: Analysis,
+    folder: str | Path,
+    *,
+    name: str | None = None,
+    source: Source | None = None,
+    report: bool = False,
+    overlay: bool = False,
+    formats: Collection[str] = (),
+    opensim_model: str = "rajagopal",
+) -> None:
+    """`name` heads the report. `source` is the recording, if it is not at `analysis.source`."""
+    check_formats(formats, opensim_model, analysis.settings)
+    if "mot" in formats:
+        write_mot(analysis, folder, opensim_model)
+    if "trc" in formats:
+        write_trc(analysis, folder)
+    if "c3d" in formats:
+        write_c3d(analysis, folder)
+    if "csv" in formats or report:
+        write_stride_tables(analysis, folder)
+    if report:
+        from kinegait.export.report import write_report  # matplotlib is slow to import
+
+        write_report(analysis, Path(folder, "report.html"), name, source)
+    if overlay:
+        write_overlay(analysis, Path(folder, "overlay.webm"), source)

@@ -1,0 +1,94 @@
+"""The recording with the fitted legs, the footprints and the angles drawn on it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pandas as pd
+
+from kinegait.analysis import Analysis
+from kinegait.conventions import JOINTS, SIDES, Floats, Image
+from kinegait.export.drawing import BGR, WHITE, draw_legs, in_colour, leg_pixels, reopen
+from kinegait.export.video import write_video
+from kinegait.sources import Recording, Source
+
+# A picture needs the least of these for the panel to fit, and takes long to encode beyond the most.
+PIXELS = (640 * 360, 854 * 480)
+FPS_IF_UNKNOWN = 25
+FASTEST_FPS = 60  # a faster recording plays in slow motion
+FOOTPRINTS = 8  # the latest ones are shown
+PANEL = (196, 104)  # width and height in pixels
+INK = (40, 36, 32)
+
+
+def write_overlay(analysis: Analysis, path: str | Path, source: Source | None = None) -> None:
+    """Write a .webm video, which browsers play, or an .mp4. Frames are read and written one at a time."""
+    clock = analysis.angles[["frame", "time_s"]].to_numpy(float)
+    frames, seconds = clock[-1] - clock[0]
+    fps = min(frames / seconds, FASTEST_FPS) if seconds > 0 else FPS_IF_UNKNOWN
+    write_video(path, overlay_frames(analysis, reopen(analysis, source)), fps)
+
+
+def overlay_frames(analysis: Analysis, recording: Recording) -> Iterator[Image]:
+    """A picture per frame number. Where the input has none, the one before it stays."""
+    angles = analysis.angles
+    legs = leg_pixels(angles)
+    degrees = np.stack([angles[[f"{side}_{joint}_deg" for side in SIDES]] for joint in JOINTS], axis=1)
+    rows = {frame: row for row, frame in enumerate(angles["frame"])}
+    strikes = analysis.events.query("event == 'heel_strike'").dropna(subset=["x_px", "y_px"])
+    held: list[Image] = []
+    last_number = 0
+    for frame in recording.frames():
+        yield from held * (frame.number - last_number - 1)
+        picture, scale = _fitted_to_screen(frame.image, recording.pixel_aspect)
+        title = f"frame {frame.number}" + (f"  {frame.time_s:.2f} s" if np.isfinite(frame.time_s) else "")
+        walk = next((w for w in analysis.walks if w.first_frame <= frame.number <= w.last_frame), None)
+        row = rows.get(frame.number)
+        if walk is None or row is None:
+            _draw_panel(picture, title, np.full(degrees.shape[1:], np.nan))
+        else:
+            landed = strikes[strikes["frame"].between(walk.first_frame - 1, frame.number + 0.5)]
+            _draw_footprints(picture, landed.tail(FOOTPRINTS), scale)
+            draw_legs(picture, (legs[row] + 0.5) * scale - 0.5, walk.facing)
+            _draw_panel(picture, title, degrees[row])
+        yield picture
+        held, last_number = [picture], frame.number
+    yield from held * (angles["frame"].iloc[-1] - last_number)
+
+
+def _fitted_to_screen(image: Image, pixel_aspect: float) -> tuple[Image, Floats]:
+    """The picture with square pixels and even sides, as video needs, and its xy scale."""
+    size = np.array(image.shape[1::-1])
+    shape = size * (pixel_aspect, 1)
+    width, height = 2 * np.rint(shape * np.sqrt(np.clip(shape.prod(), *PIXELS) / shape.prod()) / 2).astype(
+        int
+    )
+    method = cv2.INTER_AREA if height < size[1] else cv2.INTER_LINEAR
+    return in_colour(cv2.resize(image, (width, height), interpolation=method)), (width, height) / size
+
+
+def _draw_footprints(picture: Image, strikes: pd.DataFrame, scale: Floats) -> None:
+    for side, x, y in zip(strikes["side"], strikes["x_px"], strikes["y_px"], strict=True):
+        arrow = np.rint((x, y) * scale + [(0, 1), (-6, 12), (6, 12)]).astype(np.int32)
+        cv2.fillConvexPoly(picture, arrow, BGR[side], cv2.LINE_AA)
+        cv2.polylines(picture, [arrow], True, WHITE, 1, cv2.LINE_AA)
+
+
+def _draw_panel(picture: Image, title: str, degrees: Floats) -> None:
+    """A table of [joint, side] angles in the top-left corner."""
+    panel = picture[: PANEL[1], : PANEL[0]]
+    panel[:] = cv2.convertScaleAbs(panel, alpha=0.15, beta=215)
+
+    def write(text: str, x: int, line: int, colour: tuple[int, ...] = INK) -> None:
+        cv2.putText(picture, text, (x, 19 * line), cv2.FONT_HERSHEY_SIMPLEX, 0.5, colour, 1, cv2.LINE_AA)
+
+    write(title, 8, 1)
+    if np.isnan(degrees).all():
+        write("not measured", 8, 2)
+        return
+    for line, name in enumerate(("degrees", *JOINTS), 2):
+        write(name, 8, line)
+    for x, side, values in zip((92, 144), SIDES, degrees.T, strict=True):
+        for line, text in enumerate((side, *(f"{value:z.0f}".replace("nan", "-") for value in values)), 2):
+            write(text, x, line, BGR[side])
