@@ -1,9 +1,10 @@
 """The plots, laid out for the width of a page."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
-from kinegait.conventions import JOINTS, SIDES
+from kinegait.conventions import JOINTS, SIDE_COLOURS, SIDES, Image
 from kinegait.display.measured import Measured, heel_strikes
 from kinegait.display.plots import plot_angles, plot_comparison, plot_cycle, plot_footprints
 
@@ -43,6 +44,21 @@ def walk_figure(analysis: Measured, walk: int) -> Figure:
     clock = rows["time_s"].fillna(rows["frame"])
     knees.set_xlim(clock.min(), clock.max())
     return figure
+
+
+def recovery_figure(analysis: Measured, truth: pd.DataFrame, pictures: list[Image]) -> Figure:
+    """Measured angles over the true ones of a simulated walk, below BGR pictures of it."""
+    figure = _figure(7.4)
+    strip, *axes = figure.subplots(1 + len(JOINTS), 1, height_ratios=(1.45, 1, 1, 1))
+    strip.imshow(np.hstack(pictures)[..., ::-1])
+    strip.set_axis_off()
+    for joint, ax in zip(JOINTS, axes, strict=True):
+        for side, colour in SIDE_COLOURS.items():
+            true = truth[f"{side}_{joint}_deg"]
+            ax.plot(truth["time_s"], true, color=colour, alpha=0.22, linewidth=5, label=f"True {side}")
+        plot_angles(analysis, joint, ax).margins(x=0)
+        ax.label_outer()
+    return _with_legend(figure)
 
 
 def _figure(height_inches: float) -> Figure:

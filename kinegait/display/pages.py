@@ -6,10 +6,11 @@ from collections import defaultdict
 from importlib.metadata import version
 from typing import Any
 
+import cv2
 import jinja2
 from matplotlib.figure import Figure
 
-from kinegait.conventions import SIDE_COLOURS
+from kinegait.conventions import SIDE_COLOURS, Image
 from kinegait.display import findings, rows
 from kinegait.display.figures import comparison_figure, cycles_figure, walk_figure
 from kinegait.display.measured import Measured, longest_walk
@@ -26,8 +27,8 @@ def notebook_html(analysis: Measured) -> str:
     )
 
 
-def report_html(analysis: Measured, name: str, strip: list[tuple[str, bytes]]) -> str:
-    """`strip` has a caption and a JPEG for each picture of the walker."""
+def report_html(analysis: Measured, name: str, strip: dict[str, Image]) -> str:
+    """`strip` has BGR pictures of the walker by their captions."""
     facts, walk = _facts(analysis), longest_walk(analysis)
     height_m = analysis.settings.height_m
     strides = stride_table(analysis.angles, analysis.events, height_m)
@@ -44,7 +45,7 @@ def report_html(analysis: Measured, name: str, strip: list[tuple[str, bytes]]) -
         stand_out=stand_out,
         spread=spread.to_dict(),
         normal={} if facts["backwards"] else normal_parameters(),
-        strip=[(caption, _data_uri("image/jpeg", picture)) for caption, picture in strip],
+        strip={caption: _jpeg(picture) for caption, picture in strip.items()},
         cycles=_svg(cycles_figure(analysis)),
         shown_walk=walk,
         steps=_svg(walk_figure(analysis, walk)),
@@ -107,6 +108,10 @@ def _svg(figure: Figure) -> str:
     file = io.BytesIO()
     figure.savefig(file, format="svg", metadata={"Date": None})
     return _data_uri("image/svg+xml", file.getvalue())
+
+
+def _jpeg(picture: Image) -> str:
+    return _data_uri("image/jpeg", cv2.imencode(".jpg", picture)[1].tobytes())
 
 
 def _data_uri(kind: str, content: bytes) -> str:

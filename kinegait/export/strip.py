@@ -1,4 +1,4 @@
-"""A row of pictures of one stride, for the report."""
+"""A row of pictures of one stride."""
 
 from contextlib import suppress
 
@@ -20,12 +20,13 @@ HIPS_AT = (0.5, 0.47)  # of the tile's width and height
 BLANK = (235, 235, 235)
 
 
-def stride_strip(analysis: Analysis, source: Source | None) -> list[tuple[str, bytes]]:
-    """Captions and JPEGs. Where the recording is gone, the legs are drawn on grey."""
+def stride_strip(analysis: Analysis, source: Source | None) -> dict[str, Image]:
+    """BGR pictures by their captions. Where the recording is gone, the legs are drawn on grey."""
     walk = next(walk for walk in analysis.walks if walk.walk == longest_walk(analysis))
     rows = _one_stride(analysis, walk.walk)
     legs = dict(zip(rows["frame"], leg_pixels(rows), strict=True))
-    tiles = {}
+    blank = np.full((1, 1, 3), BLANK, np.uint8)
+    tiles = {number: _tile(blank, pixels, 1, walk.facing) for number, pixels in legs.items()}
     with suppress(InputError):
         recording = reopen(analysis, source)
         for frame in recording.frames():
@@ -35,14 +36,10 @@ def stride_strip(analysis: Analysis, source: Source | None) -> list[tuple[str, b
                 )
             if frame.number >= max(legs):
                 break
-    blank = np.full((1, 1, 3), BLANK, np.uint8)
-    return [
-        (
-            f"{time:.2f} s" if np.isfinite(time) else f"frame {number}",
-            tiles.get(number) or _tile(blank, legs[number], 1, walk.facing),
-        )
+    return {
+        f"{time:.2f} s" if np.isfinite(time) else f"frame {number}": tiles[number]
         for number, time in zip(rows["frame"], rows["time_s"], strict=True)
-    ]
+    }
 
 
 def _one_stride(analysis: Analysis, walk: int) -> pd.DataFrame:
@@ -56,7 +53,7 @@ def _one_stride(analysis: Analysis, walk: int) -> pd.DataFrame:
     return rows.iloc[np.unique(abs(rows["frame"].to_numpy()[:, None] - wanted).argmin(axis=0))]
 
 
-def _tile(image: Image, legs: Floats, pixel_aspect: float, facing: str) -> bytes:
+def _tile(image: Image, legs: Floats, pixel_aspect: float, facing: str) -> Image:
     stretch = np.array([pixel_aspect, 1])
     scale = stretch * TILE[1] / (TILE_HEIGHT * leg_length(legs * stretch))
     shift = TILE * HIPS_AT - scale * legs[:, HIP].mean(axis=0)
@@ -65,4 +62,4 @@ def _tile(image: Image, legs: Floats, pixel_aspect: float, facing: str) -> bytes
         image = cv2.GaussianBlur(image, (0, 0), 0.4 / scale[1])
     tile = cv2.warpAffine(image, np.column_stack([np.diag(scale), shift]), tuple(TILE), borderValue=BLANK)
     draw_legs(tile, legs * scale + shift, facing)
-    return cv2.imencode(".jpg", tile, (cv2.IMWRITE_JPEG_QUALITY, 88))[1].tobytes()
+    return tile
