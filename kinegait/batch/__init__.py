@@ -1,7 +1,16 @@
 """Many inputs at once: on every core or on a cluster, with one failure costing one input."""
 
-from kinegait.batch.extraction import check_settings, extract_many, map_inputs
+from kinegait.batch.extraction import check_settings, extract_many, map_inputs, with_settings
+from kinegait.batch.fingerprints import fingerprint
 from kinegait.batch.outcome import Outcome
 from kinegait.batch.output import OutputFolder
 
-__all__ = ["Outcome", "OutputFolder", "check_settings", "extract_many", "map_inputs"]
+__all__ = [
+    "Outcome",
+    "OutputFolder",
+    "check_settings",
+    "extract_many",
+    "fingerprint",
+    "map_inputs",
+    "with_settings",
+]

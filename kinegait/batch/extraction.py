@@ -60,6 +60,10 @@ def check_settings(settings: dict[str, Any]) -> Settings:
     checked = Settings(**settings)
     if checked.background:
         read_background(checked.background)
+    if checked.template:
+        from kinegait.motion import load_template
+
+        load_template(checked.template)
     return checked
 
 

@@ -7,14 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from kinegait.batch.extraction import with_settings
 from kinegait.batch.names import choose_names
 from kinegait.batch.outcome import Outcome
 from kinegait.batch.results import Receipt, write_result
 from kinegait.batch.workers import run
 from kinegait.errors import InputError, OutputError
 from kinegait.files import write_csv, writing
-from kinegait.settings import Settings
 from kinegait.sources import Input, read_table
 from kinegait.sources.saved import ANGLES, read_receipt
 
@@ -27,9 +25,8 @@ NOT_REACHED = "The run stopped before this input was done. Run the command again
 class OutputFolder:
     """Checks the folder and names the results on creation; `fill` does the work."""
 
-    def __init__(self, folder: Path, inputs: list[Input], settings: Settings) -> None:
+    def __init__(self, folder: Path, inputs: list[Input]) -> None:
         self.folder = folder.absolute()
-        inputs = with_settings(inputs, settings)
         names = choose_names(inputs, self.folder, reserved=(INDEX, WALKS))
         self.inputs = [replace(item, name=name) for item, name in zip(inputs, names, strict=True)]
         self._own_table(WALKS, WALK_COLUMNS)

@@ -1,20 +1,17 @@
 """One input's folder of results: skipped if it is up to date, else replaced as a whole."""
 
-import hashlib
 import shutil
 import tempfile
 from contextlib import suppress
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from kinegait.analysis import Analysis, load, versions
+from kinegait.analysis import Analysis, load
 from kinegait.batch.extraction import analyse
+from kinegait.batch.fingerprints import fingerprint
 from kinegait.errors import InputError, OutputError
 from kinegait.files import UNFINISHED, write_json, writing
-from kinegait.settings import FILE_SETTINGS
-from kinegait.sources import Input, storage
+from kinegait.sources import Input
 from kinegait.sources.saved import ANGLES, RECEIPT, RECEIPT_VERSION, read_receipt
 
 Receipt = dict[str, Any]
@@ -23,11 +20,9 @@ Receipt = dict[str, Any]
 def write_result(item: Input, output: Path, extras: dict[str, Any]) -> Receipt:
     """Bring `output/<name>` up to date. `extras` are the keyword arguments of `write_extras`."""
     folder = output / item.name
-    earlier, fingerprint = read_receipt(folder), _fingerprint(item)
+    earlier, state = read_receipt(folder), fingerprint(item)
     analysis = None
-    if earlier.get("fingerprint") == fingerprint and all(
-        (folder / name).exists() for name in earlier["files"]
-    ):
+    if earlier.get("fingerprint") == state and all((folder / name).exists() for name in earlier["files"]):
         if earlier["extras"] == extras and earlier["labels"] == _labels(item):
             return earlier
         with suppress(InputError):
@@ -37,7 +32,7 @@ def write_result(item: Input, output: Path, extras: dict[str, Any]) -> Receipt:
         analysis = analysis or analyse(item)
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=folder) as draft:
-            receipt = _draft(analysis, item, Path(draft), extras) | {"fingerprint": fingerprint}
+            receipt = _draft(analysis, item, Path(draft), extras) | {"fingerprint": state}
             _move_in(folder, Path(draft), receipt)
     return receipt
 
@@ -46,7 +41,7 @@ def _draft(analysis: Analysis, item: Input, draft: Path, extras: dict[str, Any])
     from kinegait.export import walk_table, write_extras
 
     analysis.save(draft)
-    write_extras(analysis, draft, source=None if item.is_saved else item.path, **extras)
+    write_extras(analysis, draft, name=item.name, source=None if item.is_saved else item.path, **extras)
     return {
         "format_version": RECEIPT_VERSION,
         "input": str(item.path),
@@ -82,28 +77,3 @@ def _remove(folder: Path, earlier: Receipt) -> None:
 def _labels(item: Input) -> dict[str, str]:
     labels = {"subject": item.subject, "condition": item.condition} | item.columns
     return {name: value for name, value in labels.items() if value}
-
-
-def _fingerprint(item: Input) -> str:
-    """Changes when the input's files, its settings or kinegait itself do."""
-    paths = [item.path, *(item.settings.get(name) for name in FILE_SETTINGS)]
-    state = [_program(), sorted(item.settings.items()), [_state(Path(path)) for path in paths if path]]
-    return hashlib.sha256(repr(state).encode()).hexdigest()
-
-
-def _state(path: Path) -> list[tuple[str, int, int]]:
-    with suppress(InputError, OSError):  # opening it will say what is wrong
-        path = storage.on_disk(path)
-        entries = [path / name for name in storage.list_folder(path)] if path.is_dir() else [path]
-        return [(entry.name, (status := entry.stat()).st_size, status.st_mtime_ns) for entry in entries]
-    return []
-
-
-@cache
-def _program() -> str:
-    """Two installs from a repository may differ and yet have one version number."""
-    digest = hashlib.sha256(repr(versions()).encode())
-    code = sorted(Path(str(files("kinegait"))).rglob("*.py"))
-    for file in [*code, *sorted(Path(str(files("kinegait.templates"))).glob("*.json"))]:
-        digest.update(file.read_bytes())
-    return digest.hexdigest()

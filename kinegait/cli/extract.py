@@ -35,7 +35,9 @@ from kinegait.cli.options import (
 @click.option("--person", default=1, help="Whom to follow of several at once: 1 is the nearest, 2 the next.")
 @click.option("--report", is_flag=True, help="Also write report.html.")
 @click.option("--overlay", is_flag=True, help="Also write overlay.webm: the fitted legs over the input.")
-@click.option("--export", "formats", multiple=True, metavar="mot,trc,c3d", help="Also write these formats.")
+@click.option(
+    "--export", "formats", multiple=True, metavar="csv,mot,trc,c3d", help="Also write these formats."
+)
 @click.option(
     "--opensim-model",
     default="rajagopal",
@@ -61,15 +63,22 @@ def extract(
     An INPUT is a video, a folder or archive of frames or silhouettes, an array file, a data set's root
     folder, or a manifest (CSV). Inputs whose results are up to date are skipped.
     """
-    from kinegait.batch import OutputFolder, check_settings
+    from kinegait.batch import OutputFolder, check_settings, with_settings
+    from kinegait.batch.workers import connect
     from kinegait.export import check_formats
+    from kinegait.settings import Settings
     from kinegait.sources import find_inputs
 
     chosen = sorted({name for names in formats for name in names.lower().replace(",", " ").split()})
     with checking_the_call():
-        checked = check_settings(settings)
-        check_formats(chosen, opensim_model, checked)
-        folder = OutputFolder(output, find_inputs(inputs), checked)
+        found = with_settings(find_inputs(inputs), check_settings(settings))
+        for item in found:
+            # A saved result brings its own settings, which are checked once it is loaded.
+            if not item.is_saved:
+                check_formats(chosen, opensim_model, Settings(**item.settings))
+        if scheduler:
+            connect(scheduler).close()
+        folder = OutputFolder(output, found)
     extras = {"report": report, "overlay": overlay, "formats": chosen, "opensim_model": opensim_model}
     outcomes = folder.fill(extras, jobs, scheduler)
 

@@ -4,6 +4,7 @@ import io
 import itertools
 import math
 import re
+import struct
 import warnings as python_warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -28,6 +29,7 @@ from kinegait.sources.stream import Stream, warn_once
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 PAGED_SUFFIXES = {".tif", ".tiff"}
+JPEG_START, PNG_START = b"\xff\xd8", b"\x89PNG\r\n\x1a\n"
 DIGITS = re.compile(r"\d+")
 
 
@@ -86,21 +88,29 @@ def open_pages(path: Path) -> Stream:
 
 def decode(data: bytes, page: int = 0) -> Image | None:
     """A picture with its own depth and alpha, or None if it is damaged."""
-    # OpenCV cannot tell a picture's size without decoding it; Pillow reads just the header.
-    try:
-        with python_warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data)) as header:
-            check_picture_size(*header.size)
-            # Only without IMREAD_UNCHANGED does OpenCV turn a photograph upright.
-            flags = cv2.IMREAD_ANYCOLOR if header.format in ("JPEG", "MPO") else cv2.IMREAD_UNCHANGED
-    except PIL.Image.DecompressionBombError:
-        raise InputError(f"A picture is over the limit of {MAX_PIXELS:,} pixels. Scale it down.") from None
-    except (OSError, ValueError):
+    if (size := _size(data)) is None:
         return None
+    check_picture_size(*size)
+    # Only without IMREAD_UNCHANGED does OpenCV turn a photograph upright.
+    flags = cv2.IMREAD_ANYCOLOR if data.startswith(JPEG_START) else cv2.IMREAD_UNCHANGED
     buffer = np.frombuffer(data, np.uint8)
     if page == 0:
         return cv2.imdecode(buffer, flags)
     decoded, pages = cv2.imdecodemulti(buffer, flags, range=(page, page + 1))
     return pages[0] if decoded else None
+
+
+def _size(data: bytes) -> tuple[int, int] | None:
+    """From the header, which OpenCV cannot read without decoding the rest."""
+    if data.startswith(PNG_START) and len(data) > 24:
+        return struct.unpack(">II", data[16:24])  # Pillow would add a third to a silhouette's time
+    try:
+        with python_warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data)) as header:
+            return header.size
+    except PIL.Image.DecompressionBombError:
+        raise InputError(f"A picture is over the limit of {MAX_PIXELS:,} pixels. Scale it down.") from None
+    except (OSError, ValueError):
+        return None
 
 
 def _number_frames(folder: Path, names: list[str]) -> dict[int, str]:

@@ -1,8 +1,7 @@
 """Whether pictures are masks or scenes, told from what they show, and their conversion to 8 bits."""
 
-import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import cv2
 import numpy as np
@@ -10,13 +9,15 @@ import numpy as np
 from kinegait.conventions import Image
 
 MAX_SAMPLES = 25
-# Compression moves a mask's two levels by up to this share of the way between them.
-LEVEL_TOLERANCE = 0.15
-# A mask is mostly ground, even when cropped to the walker.
+# Compression moves a mask's two levels by up to this much of the 255 between them.
+TOLERANCE_LEVELS = 38
+# Even when cropped to the walker, this much of a mask is ground of one value, which no wall is.
 MIN_GROUND_SHARE = 0.4
+# The ground goes all round, unlike an overexposed wall above a dark floor.
+MIN_BORDER_SHARE = 0.7
 # In a mask only the outline lies between the levels. A blurred one of a small walker comes to this many
 # pixels for each that is wholly on; shaded clothes before a black curtain come to far more.
-MAX_BETWEEN_PER_SOLID = 1.5
+MAX_BETWEEN_PER_SOLID = 2.0
 # Whole numbers up to this on a ground of zero are labels, of people or of parts of the body.
 MAX_LABEL = 31
 
@@ -45,34 +46,70 @@ class Levels:
         return cv2.addWeighted(image, gain, image, 0, -gain * self.off, dtype=cv2.CV_8U)
 
 
+@dataclass(frozen=True)
+class _Census:
+    """One picture taken for a mask: its two levels, and the shares of it that are at and between them."""
+
+    levels: Levels
+    flat_ground: float
+    ground_on_border: float
+    between: float
+    solid: float
+
+    @property
+    def contrast(self) -> float:
+        return abs(self.levels.on - self.levels.off)
+
+    @property
+    def is_on_white(self) -> bool:
+        return self.levels.off > self.levels.on
+
+
 def judge_levels(samples: Iterable[Image]) -> Levels:
-    """Look at no more samples than it takes: one scene or one two-valued picture settles it."""
-    planes = (plane for plane in map(_plane, samples) if plane.min() < plane.max())
-    masks: list[tuple[int, int, Levels]] = []
-    brightest = 0.0
-    for plane in itertools.islice(planes, MAX_SAMPLES):
-        low, high = float(plane.min()), float(plane.max())
-        brightest = max(brightest, high)
-        border = np.concatenate([plane[0], plane[-1], plane[:, 0], plane[:, -1]])
-        off, on = (high, low) if np.median(border) > (low + high) / 2 else (low, high)
-        levels = Levels(True, off, on)
-        counts = cv2.calcHist([levels.apply(plane)], [0], None, [256], [0, 256]).ravel()
-        margin = round(255 * LEVEL_TOLERANCE)
-        ground, solid = int(counts[:margin].sum()), int(counts[-margin:].sum())
-        if not counts[1:-1].any() and high > MAX_LABEL:
+    """Look at no more samples than it takes: one clear scene or one clean mask settles it."""
+    seen = []
+    for image in samples:
+        if (census := _take_census(image)) is None:
+            continue
+        seen.append(census)
+        # A fainter picture may be a blank frame's compression noise, or the start of a fade.
+        if census.contrast > MAX_LABEL or image.dtype == np.bool_:
+            if census.flat_ground < MIN_GROUND_SHARE:
+                return scene_levels(max(census.levels.off, census.levels.on))
+            # A white ground takes more to believe: a segmenter still settling marks nearly everything.
+            if census.between == 0 and not census.is_on_white:
+                return census.levels
+        if len(seen) == MAX_SAMPLES:
+            break
+    return _pool(seen) if seen else Levels(True, 0, 255)
+
+
+def _take_census(image: Image) -> _Census | None:
+    plane = _plane(image)
+    low, high = float(plane.min()), float(plane.max())
+    if low == high:
+        return None
+    border = np.concatenate([plane[0], plane[-1], plane[:, 0], plane[:, -1]])
+    white_border = float(np.mean(border > (low + high) / 2))
+    levels = Levels(True, high, low) if white_border > 0.5 else Levels(True, low, high)
+    shares = cv2.calcHist([levels.apply(plane)], [0], None, [256], [0, 256]).ravel() / plane.size
+    ground, between, solid = np.split(shares, [TOLERANCE_LEVELS, -TOLERANCE_LEVELS])
+    return _Census(levels, ground.max(), max(white_border, 1 - white_border), between.sum(), solid.sum())
+
+
+def _pool(seen: list[_Census]) -> Levels:
+    contrast = max(census.contrast for census in seen)
+    clear = [census for census in seen if census.contrast >= contrast / 2]
+    on_white = np.mean([census.is_on_white for census in clear]) > 0.5
+    clear = [census for census in clear if census.is_on_white == on_white]
+    levels = max(clear, key=lambda census: census.contrast).levels
+    flat_ground, ground_on_border, between, solid = np.mean([astuple(c)[1:] for c in clear], axis=0)
+    if flat_ground >= MIN_GROUND_SHARE and ground_on_border >= MIN_BORDER_SHARE:
+        if levels.off == 0 and levels.on in range(2, MAX_LABEL + 1):
+            return Levels(True, 0, 1)
+        if between <= MAX_BETWEEN_PER_SOLID * solid:
             return levels
-        if ground < MIN_GROUND_SHARE * plane.size and high > MAX_LABEL:
-            return scene_levels(high)
-        masks.append((solid, plane.size - ground - solid, levels))
-    return _pool(masks, brightest)
-
-
-def _pool(masks: list[tuple[int, int, Levels]], brightest: float) -> Levels:
-    if not masks:
-        return Levels(True, 0, 255)
-    if sum(between for _, between, _ in masks) > MAX_BETWEEN_PER_SOLID * sum(solid for solid, _, _ in masks):
-        return scene_levels(brightest)
-    return max((levels for _, _, levels in masks), key=lambda levels: abs(levels.on - levels.off))
+    return scene_levels(max(max(census.levels.off, census.levels.on) for census in seen))
 
 
 def scene_levels(brightest: float) -> Levels:

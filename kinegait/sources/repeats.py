@@ -45,11 +45,9 @@ def _is_repeat(change: int, motion_beside: int) -> bool:
 
 
 def _thumbnail(image: Image) -> Image:
-    step = max(image.shape[:2]) // THUMBNAIL_PX
-    if step > 1:
-        size = max(1, image.shape[1] // step), max(1, image.shape[0] // step)
-        image = cv2.resize(image, size, interpolation=cv2.INTER_NEAREST)
-    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    step = max(1, max(image.shape[:2]) // THUMBNAIL_PX)
+    green = image if image.ndim == 2 else image[..., 1]
+    return green[::step, ::step].copy()
 
 
 def _changed_pixels(before: Image, after: Image) -> int:

@@ -29,6 +29,8 @@ def read_table(path: str | Path, required_columns: Sequence[str]) -> pd.DataFram
     try:
         text = storage.read_file(path).decode("utf-8-sig")
         delimiter, header_line, header = _find_header(path, text, required_columns)
+        if text.count('"') % 2 and any("\n" in cell for _, cells in _rows(text, delimiter) for cell in cells):
+            raise csv.Error("a quotation is not closed")
         rows = {line: cells for line, cells in _rows(text, delimiter) if line > header_line and any(cells)}
     except UnicodeDecodeError:
         raise InputError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None

@@ -20,7 +20,7 @@ VIDEO_SUFFIXES = {
     *(".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob", ".webm", ".wmv"),
 }
 # Headers overstate the length a little as a matter of course, as when the sound runs on.
-WHOLE_SHARE = 0.9
+SLACK_S = 0.2
 
 # What goes wrong is reported as an error or a warning of ours; FFmpeg would print it a line per frame.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
@@ -40,7 +40,9 @@ def _capture(path: Path) -> Iterator[cv2.VideoCapture]:
     # Given a name, FFmpeg would take a colon for a protocol and %d for a pattern.
     with storage.open_file(path) as file:
         options = [cv2.CAP_PROP_N_THREADS, cv2.getNumThreads()]
+        log_level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, options)  # type: ignore[call-overload]
+        cv2.utils.logging.setLogLevel(log_level)
         try:
             if not capture.isOpened():
                 raise InputError(
@@ -59,20 +61,22 @@ def _read(path: Path, step: int, warnings: list[str]) -> Iterator[Frame]:
     with _capture(path) as capture:
         rate = capture.get(cv2.CAP_PROP_FPS)
         interval_s = 1 / rate if rate > 0 else math.nan
-        time_s = -interval_s
+        time_s, start_s = -interval_s, None
         for number in itertools.count():
             if not capture.grab():
                 break
             stamp_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+            start_s = stamp_s if start_s is None else start_s
             # Some containers leave their last frames without a stamp.
-            time_s = time_s + interval_s if stamp_s <= time_s else stamp_s
+            time_s = time_s + interval_s if stamp_s - start_s <= time_s else stamp_s - start_s
             if number % step == 0:
                 decoded, image = capture.retrieve()
                 if decoded:
                     yield Frame(number, time_s, image)
         promised = capture.get(cv2.CAP_PROP_FRAME_COUNT)
-        if 0 < number < WHOLE_SHARE * promised and time_s < WHOLE_SHARE * (promised - 1) * interval_s:
+        if 0 < number < promised and time_s + SLACK_S < (promised - 1) * interval_s:
             warn_once(
                 warnings,
-                f"The video is cut short or damaged: only {number} of {promised:.0f} frames could be read.",
+                f"The video ends after {number} of the {promised:.0f} frames in its header. "
+                "Unless it was trimmed, the file is cut short or damaged.",
             )

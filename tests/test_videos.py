@@ -1,0 +1,108 @@
+"""However a video was encoded, the same pictures, times and angles come out."""
+
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from kinegait.simulate import simulate
+from kinegait.sources import open_recording
+
+FPS = 30
+QUICK = {
+    "libx264": {"preset": "veryfast", "crf": "20"},
+    "libx265": {"preset": "ultrafast", "crf": "18", "x265-params": "log-level=none"},
+    "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "crf": "20", "b": "0"},
+    "mjpeg": {"qmin": "3", "qmax": "3"},
+}
+
+
+def encode(path, frames, fps=FPS, codec="libx264", pixels="yuv420p", times=None, turn=0, aspect=1):
+    frames = list(frames)
+    tick = Fraction(1, fps) if times is None else Fraction(1, 9000)
+    with path.open("wb") as file, av.open(file, "w") as container:
+        stream = container.add_stream(codec, rate=fps, options=QUICK[codec])
+        stream.height, stream.width = frames[0].shape[:2]
+        stream.pix_fmt = pixels
+        stream.codec_context.time_base = tick
+        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
+        if turn:
+            stream.set_display_rotation(turn)
+        for number, image in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(
+                np.ascontiguousarray(image), "bgr24" if image.ndim == 3 else "gray"
+            )
+            frame.pts, frame.time_base = number if times is None else round(times[number] / tick), tick
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+@pytest.fixture(scope="module")
+def walk():
+    return simulate(size=(480, 270), fps=FPS)
+
+
+@pytest.fixture(scope="module")
+def frames(walk):
+    return list(walk.frames())
+
+
+ENCODINGS = {
+    "h264.mp4": {},
+    "h264.avi": {},
+    "h264.mkv": {},
+    "hevc 10-bit.MOV": {"codec": "libx265", "pixels": "yuv420p10le"},
+    "vp9.webm": {"codec": "libvpx-vp9"},
+    "mjpeg.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
+    "pasó 歩く 10:30 %d.mp4": {},
+    "90.mp4": {"turn": 90},
+    "180.mov": {"turn": 180},
+    "270.mp4": {"turn": 270},
+}
+
+
+@pytest.mark.parametrize("name", ENCODINGS)
+def test_same_pictures_and_times(name, frames, tmp_path, monkeypatch):
+    how = ENCODINGS[name]
+    encode(tmp_path / name, (np.rot90(frame, -how.get("turn", 0) // 90) for frame in frames[:20]), **how)
+    monkeypatch.chdir(tmp_path)
+    recording = open_recording(name)
+    read = list(recording.frames())
+    assert not recording.shows_masks and not recording.warnings
+    np.testing.assert_allclose([frame.time_s for frame in read], np.arange(20) / FPS, atol=1e-3)
+    assert max(cv2.absdiff(frame.image, frames[frame.number]).mean() for frame in read) < 4
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_pixel_aspect_is_that_of_the_upright_picture(turn, frames, tmp_path):
+    recording = open_recording(encode(tmp_path / "a.mp4", frames[:3], aspect=Fraction(4, 3), turn=turn))
+    assert recording.pixel_aspect == pytest.approx(3 / 4 if turn else 4 / 3)
+
+
+@pytest.mark.parametrize("invert", [0, 255])
+def test_a_lossy_video_of_masks_shows_masks(invert, walk, tmp_path):
+    masks = np.concatenate([np.zeros_like(walk.masks[:30]), walk.masks[:30]])
+    recording = open_recording(encode(tmp_path / "a.mp4", masks ^ invert))
+    assert recording.shows_masks
+    last = list(recording.frames())[-1].image
+    assert ((last > 127) != (masks[-1] > 127)).sum() < 0.02 * (masks[-1] > 127).sum()
+
+
+def test_a_title_or_a_fade_does_not_make_a_scene_a_mask(frames, tmp_path):
+    title = cv2.putText(np.zeros_like(frames[0]), "Walk 1", (100, 150), 0, 2, (255, 255, 255), 8)
+    fade = [(frames[0] * share).astype(np.uint8) for share in np.linspace(0, 1, 30)]
+    for opening in ([title] * 60, fade):
+        assert not open_recording(encode(tmp_path / "a.mp4", opening + frames[:20])).shows_masks
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.avi"])
+def test_a_truncated_video_gives_what_it_has(name, frames, tmp_path, capfd):
+    whole = encode(tmp_path / name, frames).read_bytes()
+    (tmp_path / name).write_bytes(whole[: len(whole) * 3 // 4])
+    recording = open_recording(tmp_path / name)
+    assert len(frames) / 2 < len(list(recording.frames())) < len(frames)
+    assert "cut short" in recording.warnings[0]
+    assert capfd.readouterr() == ("", "")
