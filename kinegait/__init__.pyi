@@ -6,4 +6,5 @@ from .errors import InputError as InputError
 from .errors import KinegaitError as KinegaitError
 from .errors import NoWalkError as NoWalkError
 from .errors import OutputError as OutputError
+from .pipeline import extract as extract
 from .settings import Settings as Settings

@@ -1,0 +1,48 @@
+"""How well the picture bears out the fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinegait.body.edges import FOUND, HIDDEN, UNKNOWN
+from kinegait.body.outline import OUTLINE
+from kinegait.body.posing import landmarks
+from kinegait.body.refine import Fit
+from kinegait.camera import transform
+from kinegait.conventions import Bools, Floats
+
+# An edge this far from the outline, in body heights, half agrees with it.
+AGREEING_GAP = 0.012
+# A leg hidden by the other is known to lie within it, which is worth this much of seeing its edge.
+HIDDEN_WORTH = 0.5
+# In cycles: the blur of the confidence, and the wider one that decides whether a frame is measured.
+CONFIDENCE_BLUR, VERDICT_BLUR = 0.025, 0.1
+LEAST_CONFIDENCE = 0.4
+
+
+@dataclass(frozen=True)
+class Support:
+    """confidence, measured: [frame, leg]. agreement: the share of the legs' exposed outline that met an edge."""
+
+    confidence: Floats
+    measured: Bools
+    agreement: float
+
+
+def weigh_support(fit: Fit, to_scene: Floats, scene_size: tuple[float, float]) -> Support:
+    legs = np.array([np.flatnonzero(OUTLINE.measured[ring]) + ring.start for ring in OUTLINE.rings[:2]])
+    outcomes = fit.edges.outcomes[:, legs]
+    agrees = (outcomes == FOUND) * 0.5 ** np.square(fit.edges.gaps[:, legs] / AGREEING_GAP)
+    support = (agrees + HIDDEN_WORTH * (outcomes == HIDDEN)).mean(axis=2)
+
+    pixels = transform(to_scene[:, None], landmarks(fit.posed.seen))
+    in_view = ((pixels > -1) & (pixels < scene_size)).all(axis=(2, 3))
+    measured = in_view & (_blur(support, in_view, fit.phase, VERDICT_BLUR) > LEAST_CONFIDENCE)
+    exposed = (outcomes != HIDDEN) & (outcomes != UNKNOWN)
+    agreement = agrees[in_view].sum() / max(exposed[in_view].sum(), 1)
+    return Support(_blur(support, in_view, fit.phase, CONFIDENCE_BLUR), measured, float(agreement))
+
+
+def _blur(values: Floats, counted: Bools, phase: Floats, sd: float) -> Floats:
+    nearness = np.exp(-0.5 * np.minimum(np.square(np.subtract.outer(phase, phase) / sd), 50))
+    return nearness @ (values * counted) / np.maximum(nearness @ counted, 1e-6)

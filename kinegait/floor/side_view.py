@@ -1,0 +1,56 @@
+"""Small pictures of the legs in the walking plane, for the stages that need no more."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from kinegait.conventions import Floats, Ints
+from kinegait.silhouettes import CERTAIN, Silhouettes
+
+# In body heights. The view spans the longest stride, from under the near foot to above the hips.
+CELL = 1 / 80
+BOTTOM = -4 * CELL
+ROWS, COLUMNS = 56, 76
+
+
+@dataclass(frozen=True)
+class SideView:
+    """Evidence from -1 to 1 as [frame, row, column], rows rising and columns running forward.
+
+    `first_columns` places each frame on one grid along the floor: x = (first + column) * CELL.
+    """
+
+    evidence: Floats
+    first_columns: Ints
+
+    def band(self, low: float, high: float) -> Floats:
+        """How much of the walker lies between two heights, as [frame, row, column] from 0 to 1."""
+        rows = slice(round((low - BOTTOM) / CELL), round((high - BOTTOM) / CELL) + 1)
+        return np.clip(self.evidence[:, rows] + 0.5 * np.sign(self.evidence[:, rows]) ** 2, 0, 1)
+
+    def pile(self, strips: Floats) -> Floats:
+        """Sum [frame, ..., column] over time at their places; column 0 is the least first column."""
+        starts = self.first_columns - self.first_columns.min()
+        total = np.zeros((*strips.shape[1:-1], starts.max() + COLUMNS), np.float32)
+        for start, strip in zip(starts, strips, strict=True):
+            total[..., start : start + COLUMNS] += strip
+        return total
+
+
+def view_side(silhouettes: Silhouettes, to_crops: Floats, advance: Floats) -> SideView:
+    first_columns = np.round(advance / CELL).astype(int) - COLUMNS // 2
+    grids = np.tile([[CELL, 0, 0], [0, CELL, BOTTOM], [0, 0, 1]], (len(advance), 1, 1))
+    grids[:, 0, 2] = first_columns * CELL
+    # OpenCV warps no signed bytes, so the sign bit is flipped there and back.
+    views = [
+        cv2.warpPerspective(
+            crop.view(np.uint8) ^ 128,
+            warp,
+            (COLUMNS, ROWS),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderMode=cv2.BORDER_REPLICATE,
+        )
+        for crop, warp in zip(silhouettes.evidence, to_crops @ grids, strict=True)
+    ]
+    return SideView((np.array(views, np.float32) - 128) / CERTAIN, first_columns)

@@ -1,0 +1,28 @@
+"""What a user should know before relying on a walk."""
+
+from kinegait.kinematics.measurement import Measurement
+
+SURE_OF_SIDES = 0.9
+# Steps a minute, from a slow patient to a toddler.
+PLAUSIBLE_CADENCE = (35, 200)
+
+
+def cautions(
+    measurement: Measurement, side_confidence: float, cadence: float | None, timed: bool
+) -> list[str]:
+    found = []
+    if side_confidence < SURE_OF_SIDES:
+        found.append(
+            f"Left and right may be exchanged: the picture leaves it close to a toss-up ({side_confidence:.0%}). "
+            "Watch the overlay and state the leg of the first heel strike with --first-strike."
+        )
+    if measurement.backwards:
+        found.append("The person walks backwards, so each foot lands toe first and norms do not apply.")
+    if not timed:
+        found.append("The frame rate is unknown, so there are no times. Give it with --fps.")
+    if cadence is not None and not PLAUSIBLE_CADENCE[0] <= cadence <= PLAUSIBLE_CADENCE[1]:
+        found.append(
+            f"A cadence of {cadence:.0f} steps a minute is implausible. "
+            "If the video is slowed down or sped up, give the true frame rate with --fps."
+        )
+    return found

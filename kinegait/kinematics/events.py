@@ -1,0 +1,41 @@
+"""Heel strikes and toe-offs of the fitted feet, timed between frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinegait.conventions import HEEL, HIP, TOE, Floats
+from kinegait.kinematics.measurement import PerFrame
+from kinegait.motion.contacts import heel_strikes, toe_offs
+
+
+@dataclass(frozen=True)
+class Event:
+    leg: int
+    kind: str
+    frame: float
+    clock: float
+    pixel: tuple[float, float]
+    advance: float
+
+
+def walking_speed(series: PerFrame) -> float:
+    """Body heights per tick of the clock."""
+    rows = series.measured.any(axis=1)
+    return float(np.polyfit(series.clock[rows], series.ground[rows, :, HIP, 0].mean(axis=1), 1)[0])
+
+
+def find_events(series: PerFrame) -> list[Event]:
+    """In order of time. There is none where the foot was not measured."""
+    events: list[Event] = []
+    if series.measured.any(axis=1).sum() < 3:
+        return events
+    speed = walking_speed(series)
+    for leg in range(2):
+        for kind, point, find in (("heel_strike", HEEL, heel_strikes), ("toe_off", TOE, toe_offs)):
+            path = np.where(series.measured[:, leg, None], series.ground[:, leg, point], np.nan)
+            columns: Floats = np.column_stack([series.frames, series.pixels[:, leg, point], path[:, 0]])
+            for clock in find(series.clock, path, speed):
+                frame, x, y, advance = (float(np.interp(clock, series.clock, column)) for column in columns.T)
+                events.append(Event(leg, kind, frame, float(clock), (x, y), advance))
+    return sorted(events, key=lambda event: event.clock)

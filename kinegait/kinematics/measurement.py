@@ -1,0 +1,113 @@
+"""A fitted pass as quantities in the order of time, its legs not yet named."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from kinegait.body import near_log_odds
+from kinegait.body.build import describe_build, stature
+from kinegait.body.outline import ASPECT
+from kinegait.body.pose import FOOT, LEAN, PELVIS_X, PELVIS_Y, SHANK, THIGH, segment_angles
+from kinegait.body.posing import landmarks
+from kinegait.camera import transform
+from kinegait.conventions import Bools, Floats, Ints
+from kinegait.fitting import FittedPass
+
+
+@dataclass(frozen=True)
+class PerFrame:
+    """Lengths are in body heights, with x along the floor the way the walker travels.
+
+    angles: [frame, leg, joint] in degrees. pixels, ground: [frame, leg, point, xy].
+    trunk: [frame, xy] about its steady advance.
+    """
+
+    frames: Ints
+    clock: Floats
+    angles: Floats
+    pixels: Floats
+    ground: Floats
+    trunk: Floats
+    lean_deg: Floats
+    confidence: Floats
+    measured: Bools
+
+    def __getitem__(self, rows: slice | Bools) -> "PerFrame":
+        return PerFrame(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def exchanged(self) -> "PerFrame":
+        names = ("angles", "pixels", "ground", "confidence", "measured")
+        return replace(self, **{name: getattr(self, name)[:, ::-1] for name in names})
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """`near_log_odds` is that leg 0 is nearer the camera."""
+
+    series: PerFrame
+    facing: str
+    backwards: bool
+    near_log_odds: float
+    body: dict[str, float]
+
+
+def measure(fitted: FittedPass) -> Measurement:
+    fit, course, silhouettes = fitted.fit, fitted.course, fitted.silhouettes
+    segments = np.degrees(segment_angles(fit.pose))
+    thigh, shank, foot = segments[..., THIGH], segments[..., SHANK], segments[..., FOOT]
+    height = stature(fit.shape)
+    # The fit takes a squeezed plane back out about the pelvis; the pelvis's own advance is squeezed too.
+    pelvis = fit.pose[:, [PELVIS_X, PELVIS_Y]]
+    unsqueezed = pelvis / [1 + fit.shape[ASPECT], 1]
+    ground = (landmarks(fit.posed.true) + (unsqueezed - pelvis)[:, None, None]) / height
+    travel = -1 if fitted.backwards else 1
+    series = PerFrame(
+        frames=silhouettes.frames,
+        clock=travel * silhouettes.clock,
+        angles=np.stack([thigh, thigh - shank, foot - shank], axis=-1),
+        pixels=transform((silhouettes.to_picture @ course.to_scene)[:, None], landmarks(fit.posed.seen)),
+        ground=ground * [travel, 1],
+        trunk=_about_steady_advance(
+            unsqueezed / height, silhouettes.clock, fit.phase, fitted.support.measured
+        ),
+        lean_deg=-np.degrees(fit.pose[:, LEAN]),
+        confidence=fitted.support.confidence,
+        measured=fitted.support.measured,
+    )
+    facing = "right" if course.camera.faces_right else "left"
+    return Measurement(
+        series[::travel], facing, fitted.backwards, near_log_odds(fit), describe_build(fit.shape)
+    )
+
+
+def _about_steady_advance(pelvis: Floats, clock: Floats, phase: Floats, measured: Bools) -> Floats:
+    """Less a trend that can follow a change of pace, but is too stiff to follow a stride."""
+    rows = measured.all(axis=1) if measured.all(axis=1).any() else np.ones(len(clock), bool)
+    degree = max(2, int(np.ptp(phase[rows]) / 2))
+    span = np.interp(clock, clock[rows][[0, -1]], [-1, 1])
+    beyond = (clock - np.clip(clock, *clock[rows][[0, -1]])) / max(np.ptp(clock[rows]), 1e-9)
+    basis = np.polynomial.legendre.legvander(span + 2 * beyond * (degree == 2), degree)
+    return pelvis - basis @ np.linalg.lstsq(basis[rows], pelvis[rows])[0]
+
+
+def join(earlier: Measurement, later: Measurement) -> Measurement | None:
+    """Two windows of one long pass as one, or None if they share no measured frame."""
+    first, second = earlier.series, later.series
+    shared, here, there = np.intersect1d(first.frames, second.frames, return_indices=True)
+    both = first.measured[here].all(axis=1) & second.measured[there].all(axis=1)
+    if not both.any() or earlier.facing != later.facing:
+        return None
+    shared, here, there = shared[both], here[both], there[both]
+    odds = later.near_log_odds
+    misses = [
+        abs(first.angles[here] - option.angles[there]).mean() for option in (second, second.exchanged())
+    ]
+    if misses[1] < misses[0]:
+        second, odds = second.exchanged(), -odds
+    cut = len(shared) // 2
+    shift = (first.ground[here[cut]] - second.ground[there[cut]]).mean(axis=(0, 1))
+    head, tail = first[: here[cut]], replace(second, ground=second.ground + shift)[there[cut] :]
+    series = PerFrame(*(np.concatenate([getattr(head, f.name), getattr(tail, f.name)]) for f in fields(head)))
+    # The windows share one camera and one walker, so their errors do not average out.
+    share = len(tail.frames) / len(series.frames)
+    return replace(earlier, series=series, near_log_odds=(1 - share) * earlier.near_log_odds + share * odds)

@@ -1,0 +1,107 @@
+"""extract(): calls the stages in order."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from kinegait.analysis import Analysis, Walk
+from kinegait.errors import NoWalkError
+from kinegait.fitting import fit_pass
+from kinegait.kinematics import gait_parameters
+from kinegait.kinematics.cautions import cautions
+from kinegait.kinematics.checks import check_fit, check_steps
+from kinegait.kinematics.events import find_events
+from kinegait.kinematics.measurement import Measurement, join, measure
+from kinegait.kinematics.naming import left_probability
+from kinegait.kinematics.tables import angle_table, event_table, on_every_frame
+from kinegait.motion import Template, load_template
+from kinegait.settings import Settings
+from kinegait.silhouettes import Pass, find_passes
+from kinegait.sources import Frame, Source, open_recording, read_background
+
+# The frames that a refused pass spanned, and why it was refused.
+Refusals = list[tuple[range, NoWalkError]]
+
+
+def extract(source: Source, **options: Any) -> Analysis:
+    """Measure every walk in one recording: a video, a folder, an array file, or an array with `fps=`.
+
+    The options are the fields of `Settings`. Raises `InputError` if the source cannot be read, and
+    `NoWalkError` if it shows no walk that can be measured.
+    """
+    settings = Settings(**options)
+    template = load_template(settings.template)
+    background = None if settings.background is None else read_background(settings.background)
+    recording = open_recording(source, settings.fps)
+    times: dict[int, float] = {}
+
+    def frames() -> Iterator[Frame]:
+        for frame in recording.frames():
+            times[frame.number] = frame.time_s
+            yield frame
+
+    refusals: Refusals = []
+    passes = find_passes(replace(recording, frames=frames), background, settings.person)
+    measurements = _measure_passes(passes, template, refusals)
+    timed = not any(map(math.isnan, times.values()))
+    results: list[tuple[Walk, pd.DataFrame, pd.DataFrame]] = []
+    for measurement in measurements:
+        try:
+            results.append(_describe_walk(measurement, len(results) + 1, times, timed, settings))
+        except NoWalkError as error:
+            refusals.append((range(*measurement.series.frames[[0, -1]]), error))
+    if not results:
+        # The longest pass is the likeliest to be what the user meant to film.
+        raise max(refusals, key=lambda refusal: len(refusal[0]))[1]
+
+    walks, angles, events = zip(*results, strict=True)
+    return Analysis(
+        recording.restore_repeats(on_every_frame(pd.concat(angles).drop(columns="time_s"), times)),
+        pd.concat(events, ignore_index=True),
+        [replace(walk, warnings=[*walk.warnings, *recording.warnings]) for walk in walks],
+        settings,
+        str(source) if isinstance(source, str | os.PathLike) else None,
+    )
+
+
+def _measure_passes(passes: Iterable[Pass], template: Template, refusals: Refusals) -> list[Measurement]:
+    measurements: list[Measurement] = []
+    for found in passes:
+        try:
+            fitted = fit_pass(found, template)
+            check_fit(fitted)
+        except NoWalkError as error:
+            refusals.append((range(*found.silhouettes.frames[[0, -1]]), error))
+            continue
+        measurement = measure(fitted)
+        if found.continues and measurements and (joined := join(measurements[-1], measurement)):
+            measurements[-1] = joined
+        else:
+            measurements.append(measurement)
+    return measurements
+
+
+def _describe_walk(
+    measurement: Measurement, number: int, times: dict[int, float], timed: bool, settings: Settings
+) -> tuple[Walk, pd.DataFrame, pd.DataFrame]:
+    series = measurement.series
+    events = find_events(series)
+    check_steps(series, events)
+    left = left_probability(measurement, events, settings.first_strike if number == 1 else None)
+    if left < 0.5:
+        series, events = series.exchanged(), [replace(event, leg=1 - event.leg) for event in events]
+    side_confidence = round(max(left, 1 - left), 3)
+
+    angle_rows, event_rows = angle_table(series, number), event_table(events, number, timed)
+    angle_rows["time_s"] = [times[frame] for frame in angle_rows["frame"]]
+    parameters = gait_parameters(angle_rows, event_rows, settings.height_m)
+    warnings = cautions(measurement, side_confidence, parameters["cadence_steps_per_min"], timed)
+    first, last = map(int, angle_rows["frame"].iloc[[0, -1]])
+    walk = Walk(
+        number, first, last, measurement.facing, side_confidence, warnings, parameters, measurement.body
+    )
+    return walk, angle_rows, event_rows
