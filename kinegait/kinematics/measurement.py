@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from kinegait.body import near_log_odds
+from kinegait.body.appearance import describe_appearance
 from kinegait.body.build import describe_build, stature
 from kinegait.body.outline import ASPECT
 from kinegait.body.pose import FOOT, LEAN, PELVIS_X, PELVIS_Y, SHANK, THIGH, segment_angles
@@ -75,9 +76,9 @@ def measure(fitted: FittedPass) -> Measurement:
         measured=fitted.support.measured,
     )
     facing = "right" if course.camera.faces_right else "left"
-    return Measurement(
-        series[::travel], facing, fitted.backwards, near_log_odds(fit), describe_build(fit.shape)
-    )
+    appearance = describe_appearance(silhouettes.evidence, course.to_crops, fit, fitted.support.measured)
+    body = describe_build(fit.shape) | appearance
+    return Measurement(series[::travel], facing, fitted.backwards, near_log_odds(fit), body)
 
 
 def _about_steady_advance(pelvis: Floats, clock: Floats, phase: Floats, measured: Bools) -> Floats:
