@@ -7,36 +7,48 @@ import numpy as np
 
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image
+from kinegait.silhouettes.warping import shrink
 
 # Enough for a median to outvote a walker, their shadow and a passer-by.
-SAMPLES = 15
+SAMPLES = 13
 
 
 @dataclass(frozen=True)
 class Plate:
     """A part of the empty scene, whose top-left pixel is at `origin` (xy).
 
-    unrest: by how many grey levels a pixel usually differs from `colours`, as leaves and screens do.
+    cells: `colours`, perhaps halved, and the other two have its size.
+    unrest: by how many grey levels a cell usually differs from that, as leaves and screens do.
+    edges: the range of grey levels around a cell. Steadying is never exact, so an edge excuses a change.
     known: 255 where some sample showed the scene.
     """
 
     colours: Image
+    cells: Image
     unrest: Image
+    edges: Image
     known: Image
     origin: tuple[int, int]
 
     @classmethod
-    def median_of(cls, samples: Image, usable: Image, origin: tuple[int, int]) -> "Plate":
+    def median_of(cls, samples: Image, usable: Image, origin: tuple[int, int], cell: int = 1) -> "Plate":
         """`samples` is [sample, row, column, BGR], and `usable` is 255 where one shows the empty scene."""
-        colours = _median(samples, usable)
-        changes = np.array([cv2.cvtColor(cv2.absdiff(one, colours), cv2.COLOR_BGR2GRAY) for one in samples])
-        unrest = cv2.blur(_median(changes[..., None], usable)[..., 0], (3, 3))
-        return cls(colours, unrest, usable.max(axis=0), origin)
+        colours = median(samples, usable)
+        size = colours.shape[1] // cell, colours.shape[0] // cell
+        cells, usable = shrink(colours, size), np.ascontiguousarray(usable[:, ::cell, ::cell])
+        changes = np.array([_grey(cv2.absdiff(shrink(one, size), cells)) for one in samples])
+        unrest = cv2.blur(_median_of_usable(changes, usable), (3, 3))
+        edges = cv2.morphologyEx(_grey(cells), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        return cls(colours, cells, unrest, edges, usable.max(axis=0), origin)
 
 
-def exposed(picture: Image, gain: Floats) -> Image:
-    """The picture with each channel multiplied by its gain."""
-    return picture if abs(gain - 1).max() < 0.004 else cv2.transform(picture, np.diag(gain))
+def exposed(picture: Image, gain: Floats, result: Image | None = None) -> Image:
+    """The picture with each channel multiplied by its gain. `result` may be `picture` itself."""
+    return picture if abs(gain - 1).max() < 0.01 else cv2.transform(picture, np.diag(gain), result)
+
+
+def _grey(picture: Image) -> Image:
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
 
 
 @kernel
@@ -44,7 +56,7 @@ def exposure_gain(picture: Image, reference: Image, usable: Image) -> Floats:
     """Per channel, the median factor that takes `picture` to `reference`."""
     steps = 256  # to a factor of one
     counts = np.zeros((3, 4 * steps), np.int32)
-    stride = max(1, int(np.sqrt(usable.size / 1000)))
+    stride = max(1, int(np.sqrt(usable.size / 600)))
     for row in range(0, usable.shape[0], stride):
         for column in range(0, usable.shape[1], stride):
             for channel in range(3):
@@ -62,16 +74,16 @@ def exposure_gain(picture: Image, reference: Image, usable: Image) -> Floats:
     return gain
 
 
-def _median(samples: Image, usable: Image) -> Image:
-    count, rows, _, channels = samples.shape
-    usable = usable if channels == 1 else cv2.cvtColor(usable.reshape(count * rows, -1), cv2.COLOR_GRAY2BGR)
-    flat = count, rows, -1
+def median(samples: Image, usable: Image) -> Image:
+    """See `Plate.median_of`."""
+    flat = *samples.shape[:2], -1
+    usable = cv2.cvtColor(usable.reshape(-1, usable.shape[2]), cv2.COLOR_GRAY2BGR)
     return _median_of_usable(samples.reshape(flat), usable.reshape(flat)).reshape(samples.shape[1:])
 
 
 @kernel
 def _median_of_usable(samples: Image, usable: Image) -> Image:
-    """Unusable values become 0 and 255 in turn, which leaves the median alone and the sort free of branches."""
+    """Unusable values become 0 and 255 in turn, which keeps the median and spares the sort any branch."""
     count, rows, columns = samples.shape
     median = np.empty((rows, columns), np.uint8)
     ranked = np.empty((count, columns), np.uint8)

@@ -7,7 +7,6 @@ so the two are densities in the same space, and their ratio is the odds.
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from kinegait.compiled import kernel
@@ -17,7 +16,8 @@ from kinegait.silhouettes.background import Plate
 BANDS = 12
 ODDS_UNIT = 16  # log odds are stored in sixteenths
 MAX_ODDS = 6 * ODDS_UNIT
-ROUNDS = 4
+ROUNDS = 3
+SPILL = 0.12
 # Shares of each density that are not learnt: a colour or a change not seen in the sample, and a
 # shadow, which is a darkening without a change of hue.
 STRAY_COLOUR, STRAY_CHANGE, SHADOW = 0.02, 0.002, 0.02
@@ -41,7 +41,7 @@ class _Bins:
         self.centres = np.meshgrid(*[(edges[1:] + edges[:-1]) / 2 for edges in axes], indexing="ij")
         self.volumes = np.einsum("i,j,k", *map(np.diff, axes)).ravel().astype(np.float32)
         values = (np.arange(2 * _RANGE) - _RANGE) / _UNIT
-        strides = self.shape[1] * self.shape[2], self.shape[2], 1
+        self._strides = strides = self.shape[1] * self.shape[2], self.shape[2], 1
         self.offsets = np.array(
             [
                 np.searchsorted(edges[1:-1], values) * stride
@@ -49,35 +49,36 @@ class _Bins:
             ],
             np.uint16,
         )
-        self._blurs = [_blur_matrix(count, 0.12) for count in self.shape]
 
     def density(self, counts: Floats, unlearnt: Floats) -> Floats:
-        """From `counts` [group, band, bin]. `unlearnt` [bin] adds shares that hold whatever was counted."""
-        grid = counts.reshape(-1, *self.shape)
-        grid = self._blurs[1] @ grid @ self._blurs[2].T
-        grid = self._blurs[0] @ grid.reshape(len(grid), self.shape[0], -1)
-        counts = _BAND_BLUR @ grid.reshape(counts.shape)
-        return (counts / (counts.sum(axis=2, keepdims=True) + 10) + unlearnt) / self.volumes
+        """From `counts` [band, group * bin], which it spoils. `unlearnt` [bin] is added to every group's shares."""
+        flat = counts.reshape(-1)
+        # Each count spills into its neighbours along the three axes, and into the bands above and below.
+        for stride in (*self._strides, counts.shape[1]):
+            spilt = SPILL * flat
+            flat[stride:] += spilt[:-stride]
+            flat[:-stride] += spilt[stride:]
+        groups = counts.reshape(-1, self.size)
+        groups /= groups.sum(axis=1, keepdims=True) + 10
+        groups += unlearnt
+        groups /= self.volumes
+        return counts
 
     def shares(self, density: Floats) -> Floats:
         mass = density.ravel() * self.volumes
         return (mass / mass.sum()).astype(np.float32)
 
 
-def _blur_matrix(count: int, spill: float) -> Floats:
-    return (np.eye(count) + spill * (np.eye(count, k=1) + np.eye(count, k=-1))).astype(np.float32)
-
-
 def _either_side(*edges: float) -> Floats:
     return np.concatenate([np.negative(edges[::-1]), edges])
 
 
-_BAND_BLUR = _blur_matrix(BANDS, 0.1)
 _COLOURS = _Bins(np.linspace(0, 2.85, 25), _either_side(0.025, 0.075, 0.14, 0.23, 0.36, 0.55, 0.9, 2))
 _CHANGES = _Bins(
     _either_side(0.015, 0.04, 0.07, 0.11, 0.16, 0.23, 0.32, 0.43, 0.56, 0.72, 0.9, 1.15, 1.5, 2.85),
     _either_side(0.02, 0.05, 0.1, 0.18, 0.35, 2),
 )
+_COLOUR_OFFSETS, _CHANGE_OFFSETS = _COLOURS.offsets, _CHANGES.offsets
 
 
 def _unlearnt() -> tuple[Floats, Floats]:
@@ -104,14 +105,10 @@ class Binned:
     @classmethod
     def of(cls, crops: Image, plate: Plate, origins: Ints, bands: Ints) -> "Binned":
         """`origins` is [frame, xy], where each crop lies on the plate."""
-        grey = cv2.cvtColor(plate.colours, cv2.COLOR_BGR2GRAY)
-        edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        restlessness = (plate.unrest + np.float32(0.1) * edges) / (grey + np.float32(16))
-        groups = sum((restlessness > limit).astype(np.uint16) for limit in RESTLESSNESS)
-        blue, green, red = (_LOG[channel] for channel in cv2.split(plate.colours))
-        scenery = np.dstack([*_opponents(blue, green, red), groups * _CHANGES.size]).astype(np.int16)
+        restlessness = (plate.unrest + np.float32(0.1) * plate.edges) / (plate.cells[..., 1] + np.float32(16))
+        groups = np.digitize(restlessness, RESTLESSNESS) * _CHANGES.size
         colour, change = np.empty((2, *crops.shape[:3]), np.uint16)
-        _bin(crops, scenery, origins, _LOG, _COLOURS.offsets, _CHANGES.offsets, colour, change)
+        _bin(crops, plate.cells, groups, origins, colour, change)
         return cls(colour, change, bands)
 
 
@@ -126,21 +123,17 @@ class ColourModel:
     def learn(cls, pixels: Binned, frames: Ints, chances: Floats) -> "ColourModel":
         """By expectation-maximisation, given the chance that each pixel of these frames is the walker's.
 
-        `chances` covers every other row and column, and is negative for pixels to leave out.
+        A negative chance leaves the pixel out.
         """
-        usable = chances >= 0
-        bands = np.broadcast_to(pixels.bands[frames, ::2, None], chances.shape)[usable].astype(np.uint8)
-        colour, change = (bins[frames, ::2, ::2][usable] for bins in (pixels.colour, pixels.change))
-        chances = chances[usable]
+        bands, colour, change = pixels.bands[frames], pixels.colour[frames], pixels.change[frames]
         groups = len(RESTLESSNESS) + 1
         # To begin with, whatever has changed may be the walker, and nothing else.
         walker = np.ones((BANDS, _COLOURS.size), np.float32)
         scenery = np.tile(np.where(_IS_CHANGED, 0.2, 1e3).astype(np.float32), (BANDS, groups))
         for _ in range(ROUNDS):
             colours, changes = _count(bands, colour, change, chances, walker, scenery)
-            walker = _COLOURS.density(colours[None], _UNLEARNT_COLOUR)[0]
-            changes = changes.reshape(BANDS, groups, -1).swapaxes(0, 1)
-            scenery = _CHANGES.density(changes, _UNLEARNT_CHANGE).swapaxes(0, 1).reshape(BANDS, -1)
+            walker = _COLOURS.density(colours, _UNLEARNT_COLOUR)
+            scenery = _CHANGES.density(changes, _UNLEARNT_CHANGE)
         return cls(*((ODDS_UNIT * np.log(density)).astype(np.int16) for density in (walker, scenery)))
 
     def odds(self, pixels: Binned, frame: int, penalty: Image) -> Image:
@@ -156,38 +149,34 @@ class ColourModel:
 
 
 @kernel
-def _opponents(blue: Ints, green: Ints, red: Ints) -> tuple[Ints, Ints, Ints]:
+def _opponents(picture: Image, row: int, column: int) -> tuple[int, int, int]:
+    """The pixel's lightness, redness and blueness."""
+    y, x = np.uint32(row), np.uint32(column)
+    blue, green, red = _LOG[picture[y, x, 0]], _LOG[picture[y, x, 1]], _LOG[picture[y, x, 2]]
     return (blue + 2 * green + red) >> 2, red - green, blue - ((red + green) >> 1)
 
 
 @kernel
-def _bin(
-    crops: Image,
-    scenery: Image,
-    origins: Ints,
-    log: Ints,
-    colours: Ints,
-    changes: Ints,
-    colour: Image,
-    change: Image,
-) -> None:
-    frames, rows, columns = colour.shape
-    for frame in range(frames):
-        for row in range(rows):
-            seen, expected = crops[frame, row], scenery[origins[frame, 1] + row, origins[frame, 0] :]
-            for column in range(columns):
-                light, red, blue = _opponents(
-                    log[seen[column, 0]], log[seen[column, 1]], log[seen[column, 2]]
-                )
-                light, red, blue = light + _RANGE, red + _RANGE, blue + _RANGE
-                colour[frame, row, column] = (
-                    colours[0, np.uint32(light)] + colours[1, np.uint32(red)] + colours[2, np.uint32(blue)]
-                )
-                change[frame, row, column] = (
-                    changes[0, np.uint32(light - expected[column, 0])]
-                    + changes[1, np.uint32(red - expected[column, 1])]
-                    + changes[2, np.uint32(blue - expected[column, 2])]
-                    + expected[column, 3]
+def _index(offsets: Ints, light: int, red: int, blue: int) -> int:
+    return (
+        offsets[0, np.uint32(light + _RANGE)]
+        + offsets[1, np.uint32(red + _RANGE)]
+        + offsets[2, np.uint32(blue + _RANGE)]
+    )
+
+
+@kernel
+def _bin(crops: Image, plate: Image, groups: Ints, origins: Ints, colour: Image, change: Image) -> None:
+    for frame in range(len(crops)):
+        crop, left, top = crops[frame], origins[frame, 0], origins[frame, 1]
+        for row in range(crop.shape[0]):
+            for column in range(crop.shape[1]):
+                light, red, blue = _opponents(crop, row, column)
+                was_light, was_red, was_blue = _opponents(plate, top + row, left + column)
+                group = groups[np.uint32(top + row), np.uint32(left + column)]
+                colour[frame, row, column] = _index(_COLOUR_OFFSETS, light, red, blue)
+                change[frame, row, column] = group + _index(
+                    _CHANGE_OFFSETS, light - was_light, red - was_red, blue - was_blue
                 )
 
 
@@ -196,13 +185,21 @@ def _count(
     bands: Ints, colour: Ints, change: Ints, chances: Floats, walker: Floats, scenery: Floats
 ) -> tuple[Floats, Floats]:
     colours, changes = np.zeros_like(walker), np.zeros_like(scenery)
-    for pixel in range(len(bands)):
-        band = bands[pixel]
-        as_walker = chances[pixel] * walker[band, colour[pixel]]
-        as_scenery = (np.float32(1) - chances[pixel]) * scenery[band, change[pixel]]
-        share = as_walker / (as_walker + as_scenery)
-        colours[band, colour[pixel]] += share
-        changes[band, change[pixel]] += np.float32(1) - share
+    for frame in range(bands.shape[0]):
+        # Every other row will do.
+        for row in range(frame % 2, bands.shape[1], 2):
+            band = np.uint32(bands[frame, row])
+            for column in range(colour.shape[2]):
+                chance, seen, changed = (
+                    chances[frame, row, column],
+                    colour[frame, row, column],
+                    change[frame, row, column],
+                )
+                if chance >= 0:
+                    as_walker = chance * walker[band, seen]
+                    share = as_walker / (as_walker + (np.float32(1) - chance) * scenery[band, changed])
+                    colours[band, seen] += share
+                    changes[band, changed] += np.float32(1) - share
     return colours, changes
 
 

@@ -21,7 +21,8 @@ class Crops:
     """Where the crops of one pass lie.
 
     route: the walker, in the scene's pixels.
-    origins: [frame, xy] whole pixels, so that the crops of a still camera are plain copies.
+    origins: [frame, xy] even numbers, like `shape`, so that the crops of a still camera are plain
+        copies, and still line up when they are halved.
     to_take: [frame, 3, 3] homographies from the scene to the take's pictures.
     """
 
@@ -37,10 +38,12 @@ class Crops:
         scale = WALKER_PX / route.height if route.height > MAX_WALKER_PX else 1.0
         route = route.scaled(scale)
         height = float(np.max(route.bottom - route.top))
-        shape = round((1 + 2 * MARGIN) * height), round(2 * HALF_WIDTH * height)
+        shape = 2 * round((0.5 + MARGIN) * height), 2 * round(HALF_WIDTH * height)
         corners = np.column_stack([route.x - shape[1] / 2, route.bottom + MARGIN * height - shape[0]])
         unshrink = scaling(1 / scale, 1 / scale)
-        return cls(route, np.rint(corners).astype(int), shape, to_take[route.indices] @ unshrink, scale)
+        return cls(
+            route, 2 * np.rint(corners / 2).astype(int), shape, to_take[route.indices] @ unshrink, scale
+        )
 
     @property
     def boxes(self) -> Floats:
@@ -54,7 +57,7 @@ class Crops:
         in_view = np.zeros(images.shape[:3], np.uint8)
         for frame, index in enumerate(self.route.indices):
             to_take = self.to_take[frame] @ translation(*self.origins[frame])
-            images[frame], in_view[frame] = sample(take.pictures[index], to_take, self.shape)
+            sample(take.pictures[index], to_take, self.shape, (images[frame], in_view[frame]))
         return images, in_view
 
     def silhouettes(self, take: Take, evidence: Image, colours: Image | None = None) -> Silhouettes:

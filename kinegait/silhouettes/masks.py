@@ -3,9 +3,12 @@
 import cv2
 import numpy as np
 
-from kinegait.conventions import Floats, Image
+from kinegait.conventions import Image
+from kinegait.silhouettes.crops import Crops
 from kinegait.silhouettes.figures import STRIDE_REACH, TRUNK_REACH
 from kinegait.silhouettes.model import CERTAIN
+from kinegait.silhouettes.occlusion import hide_obstacles
+from kinegait.silhouettes.takes import Take
 
 # In body heights.
 SPECK = 0.025  # the side of a square as large as the smallest piece of a body worth keeping
@@ -13,18 +16,28 @@ HOLE = 0.035  # and as large as the smallest real gap between two legs
 CRACK = 0.06  # a belt or a collar that matched the background
 HIP_LEVEL = 0.5  # below the head's top. Above it, no gap is a gap between the legs
 
-_EVIDENCE_OF_COVERAGE = np.rint(np.linspace(-CERTAIN, CERTAIN, 256)).astype(np.int8)
 
-
-def evidence_from_masks(masks: Image, in_view: Image, boxes: Floats) -> Image:
-    """Mend the masks in place and return their evidence. `boxes` is as in `Crops`."""
-    evidence = np.zeros(masks.shape, np.int8)
-    for mask, visible, box, result in zip(masks, in_view, boxes, evidence, strict=True):
+def evidence_from_masks(take: Take, crops: Crops) -> Image:
+    masks, visible = crops.cut(take)
+    if crops.route.in_place and crops.route.height > 0.9 * take.size[1] * crops.scale:
+        # Size-normalised silhouettes touch the top and the bottom, and end there.
+        visible[:] = visible.max(axis=1, keepdims=True)
+    for mask, box in zip(masks, crops.boxes.tolist(), strict=True):
         mend(mask, *box)
         # A light blur turns the staircase of a hard mask into a line, and does not move it.
-        smooth = cv2.GaussianBlur(mask, (3, 3), 0)
-        cv2.copyTo(cv2.LUT(smooth, _EVIDENCE_OF_COVERAGE), visible, result)
-    return evidence
+        cv2.GaussianBlur(mask, (3, 3), 0, mask)
+    hide_obstacles(visible, masks, crops)
+    return as_evidence(masks, visible)
+
+
+def as_evidence(coverage: Image, visible: Image) -> Image:
+    """Turn coverage from 0 to 255 into evidence, in place."""
+    lowest = np.full_like(coverage[0], 128 - CERTAIN)
+    for frame, in_view in zip(coverage, visible, strict=True):
+        np.maximum(frame, lowest, out=frame)
+        frame ^= 128
+        frame &= in_view
+    return coverage.view(np.int8)
 
 
 def mend(mask: Image, x: float, top: float, bottom: float) -> None:

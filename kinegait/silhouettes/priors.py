@@ -5,12 +5,12 @@ rules out what is far from the walker, and is flat near them, so that it never d
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
-from kinegait.conventions import Floats, Image
+from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.colours import ODDS_UNIT
 
 # In body heights. At each level above the floor: how far from the axis a walker always is and ever
@@ -34,14 +34,19 @@ class Prior:
     boxes: Floats
     body: Image | None = None
 
+    @cached_property
+    def known(self) -> Ints:
+        """The frames for which the prior is at its best."""
+        return np.arange(len(self.boxes)) if self.body is None else np.flatnonzero(self.body.any(axis=(1, 2)))
+
     def chances(self, frame: int) -> Floats:
-        """For every other row and column."""
         chances, _, hands = self._anyone(frame)
-        if self.body is None or not self.body[frame].any():
-            return chances[::2, ::2]
-        body = (self.body[frame, ::2, ::2] > 0).astype(np.float32)
-        near = cv2.GaussianBlur(body, (0, 0), SLACK * self._height(frame) / 6)
-        near[: hands // 2] = np.maximum(near[: hands // 2], 0.2 * chances[: hands // 2 * 2 : 2, ::2])
+        if self.body is None:
+            return chances
+        near = cv2.GaussianBlur(
+            (self.body[frame] > 0).astype(np.float32), (0, 0), SLACK * self._height(frame) / 3
+        )
+        near[:hands] = np.maximum(near[:hands], 0.2 * chances[:hands])
         return near.clip(NEVER, 0.97)
 
     def penalty(self, frame: int) -> Image:
@@ -58,10 +63,10 @@ class Prior:
         return self.boxes[frame, 2] - self.boxes[frame, 1]
 
     def _anyone(self, frame: int) -> tuple[Floats, Image, int]:
-        return _anyone(self.shape, round(self.boxes[frame, 2]), 4 * round(self._height(frame) / 4))
+        return _anyone(self.shape, int(self.boxes[frame, 2]), 4 * int(self._height(frame) / 4 + 0.5))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=32)
 def _anyone(shape: tuple[int, int], floor: int, height: int) -> tuple[Floats, Image, int]:
     """Chances and penalty for any walker in the middle of a crop, and the row that hands stay above."""
     level = (floor - np.arange(shape[0], dtype=np.float32))[:, None] / height

@@ -18,8 +18,6 @@ MIN_SWING = 0.08  # by how much the spread of stepping legs varies, seen from th
 OVERHANG = 0.1  # how far beyond the picture's edge the trunk is when the last foot is of no more use
 # Below this share of their usual speed, someone is standing or turning.
 STOPPED = 0.3
-# Growing by this share per body height of sideways travel is walking at the camera, not past it.
-MAX_GROWTH = 0.4
 
 
 @dataclass(frozen=True)
@@ -37,9 +35,11 @@ class Route:
         return float(np.median(self.bottom - self.top))
 
     @property
-    def is_head_on(self) -> bool:
-        growth = np.ptp(self.bottom - self.top)
-        return bool(growth > MAX_GROWTH * max(float(np.ptp(self.x)), MIN_TRAVEL * self.height))
+    def travelled(self) -> Floats:
+        return np.maximum.accumulate(abs(self.x - self.x[0]))
+
+    def __getitem__(self, part: slice) -> "Route":
+        return Route(self.indices[part], self.x[part], self.top[part], self.bottom[part], self.in_place)
 
     def scaled(self, factor: float) -> "Route":
         x, top, bottom = ((values + 0.5) * factor - 0.5 for values in (self.x, self.top, self.bottom))
@@ -79,10 +79,10 @@ def split(track: Track, ticks: Floats, view: Floats) -> Iterator[Route]:
 def choose(routes: list[Route], person: int) -> list[Route]:
     """The routes of whoever is `person`-th nearest at the time, in order of time.
 
-    On a level floor, nearer feet are lower in the picture; the taller figure settles a near tie.
+    The nearer of two is taller in the picture and, on a level floor, has lower feet.
     """
     layers: list[list[Route]] = [[] for _ in range(person)]
-    for route in sorted(routes, key=lambda route: -np.median(route.bottom) - route.height / 2):
+    for route in sorted(routes, key=lambda route: -np.median(route.bottom) - route.height):
         for layer in layers:
             # One person may enter as the last one leaves.
             if all(route.overlap(near) < min(len(route.x), len(near.x)) / 3 for near in layer):
@@ -138,17 +138,21 @@ def _is_stepping(track: Track) -> bool:
     return open_ - closed > MIN_SWING / 2 and len(_turning_points(spread, MIN_SWING)) > 5
 
 
-def _line(along: Floats, values: Floats, at: Floats) -> Floats:
-    """A straight line through the values that outliers do not move (Theil and Sen's, thinned)."""
-    lag = len(along) // 2
-    run = along[lag:] - along[:-lag]
-    slope = np.median((values[lag:] - values[:-lag]) * run / (run**2 + 1e-9))
+def robust_line(along: Floats, values: Floats, at: Floats) -> Floats:
+    """A straight line through the values that outliers do not move (Theil and Sen's)."""
+    # Evenly along the line, so that a wait at one end does not count for more.
+    order = np.argsort(along)
+    chosen = order[np.searchsorted(along[order], np.linspace(along.min(), along.max(), 24))]
+    along, values = along[chosen], values[chosen]
+    run, rise = along[:, None] - along, values[:, None] - values
+    apart = run > np.ptp(along) / 5
+    slope = np.median(rise[apart] / run[apart]) if apart.any() else 0.0
     return np.median(values - slope * along) + slope * at
 
 
 def _travelling(track: Track, ticks: Floats, view: Floats) -> Route:
     times, height = ticks[track.indices], track.height
-    drift = _line(times, track.x, ticks)
+    drift = robust_line(times, track.x, ticks)
     speed = abs(drift[-1] - drift[0]) / (ticks[-1] - ticks[0])
     reach = int(min(STEP * height / (speed + 1e-9), len(times) / 2))
     x = drift + np.interp(ticks, times, running_median(track.x - drift[track.indices], reach))
@@ -159,7 +163,7 @@ def _travelling(track: Track, ticks: Floats, view: Floats) -> Route:
     at_edge[track.indices[0] : track.indices[-1] + 1] = True
     run = next(run for run in _runs(at_edge) if run.stop > track.indices[0])
     # In perspective, a straight walk keeps the head and the feet on straight lines.
-    top, bottom = (_line(track.x, values, x[run]) for values in (track.top, track.bottom))
+    top, bottom = (robust_line(track.x, values, x[run]) for values in (track.top, track.bottom))
     return Route(np.arange(run.start, run.stop), x[run], top, bottom, in_place=False)
 
 
@@ -167,6 +171,6 @@ def _in_place(track: Track, ticks: Floats) -> Route:
     indices = np.arange(track.indices[0], track.indices[-1] + 1)
     x = np.interp(indices, track.indices, running_median(track.x, MIN_SIGHTINGS))
     top, bottom = (
-        _line(ticks[track.indices], values, ticks[indices]) for values in (track.top, track.bottom)
+        robust_line(ticks[track.indices], values, ticks[indices]) for values in (track.top, track.bottom)
     )
     return Route(indices, x, top, bottom, in_place=True)

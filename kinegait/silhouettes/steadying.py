@@ -4,7 +4,7 @@ A hand that holds a phone mostly turns it, and a homography undoes a turn at eve
 Pictures are aligned on their edges, since a corridor has long edges but few corners.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -25,44 +25,47 @@ STILL_PX = 0.25
 STILLNESS_CHECKS = 6
 # Agreement that falls below this share of the last frame's calls for a search from the coarsest level.
 LOST = 0.93
-# And below this share of the key's own, for a new key.
-STALE = 0.25
+# And below this share of the best that the key has had, for a new key.
+STALE = 0.35
+# Unrelated pictures agree less than this.
+CHANCE = 0.2
 # The weight, in edge points, of the belief that the picture only shifts, rolls and zooms, and of
 # the belief that it stays put. They decide what the edges leave open.
 RIGIDITY, INERTIA = 1.0, 0.5
 
 
-def camera_motion(pictures: Sequence[Image]) -> Floats:
-    """[picture, 3, 3] homographies from the middle picture to each; exact identities if the camera is still."""
-    motion = np.tile(np.eye(3), (len(pictures), 1, 1))
-    key = _Key(_pyramid(pictures[0]))
+def camera_motion(pictures: Sequence[Image] | Image) -> Floats:
+    """[picture, 3, 3] homographies from the middle picture to each. A still camera gets exact identities."""
+    motion: Floats = np.tile(np.eye(3), (len(pictures), 1, 1))
+    key = _Key(_grey(pictures[0]))
     checks = np.linspace(0, len(pictures) - 1, STILLNESS_CHECKS + 1).astype(int)[1:]
-    if all(key.is_still_in(_pyramid(pictures[index])) for index in checks):
+    if all(key.is_still_in(_grey(pictures[index])) for index in checks):
         return motion
 
-    to_key, from_key, agreement = np.eye(3), np.eye(3), 1.0
+    to_key: Floats = np.eye(3)
+    from_key, agreement, best = to_key, 1.0, 0.0
     for index in range(1, len(pictures)):
-        pyramid = _pyramid(pictures[index])
-        from_key, agreement = key.locate(pyramid, from_key, LOST * agreement)
-        motion[index] = from_key @ to_key
-        if agreement < STALE:
-            key, to_key, from_key, agreement = _Key(pyramid), motion[index], np.eye(3), 1.0
+        grey = _grey(pictures[index])
+        from_key, agreement = key.locate(grey, from_key, LOST * agreement)
+        motion[index], best = from_key @ to_key, max(best, agreement)
+        if agreement <= STALE * best:
+            key, to_key, from_key, agreement, best = _Key(grey), motion[index], np.eye(3), 1.0, 0.0
     to_pixels = scaling(*np.divide(pictures[0].shape[1::-1], key.size)) @ key.to_pixels
     motion = to_pixels @ motion @ np.linalg.inv(to_pixels @ motion[len(motion) // 2])
     return motion / motion[:, 2:, 2:]
 
 
-def _pyramid(picture: Image) -> list[Image]:
-    """Band-passed grey pictures, each half the size of the last, which soft shadows leave alone."""
-    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-    if grey.size > MAX_PIXELS:
-        grey = shrink(grey, (grey.shape[1] // 2, grey.shape[0] // 2))
-    level, levels = grey.astype(np.float32), []
+def _grey(picture: Image) -> Image:
+    rows, columns = picture.shape[:2]
+    size = (columns // 2, rows // 2) if rows * columns > MAX_PIXELS else (columns, rows)
+    return shrink(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size).astype(np.float32)
+
+
+def _bands(grey: Image) -> Iterator[Image]:
+    """Band-passed pictures, which soft shadows leave alone, each half the size of the last."""
     for _ in range(LEVELS):
-        coarser = cv2.pyrDown(level)
-        levels.append(cv2.GaussianBlur(level, (3, 3), 0) - cv2.blur(level, (7, 7)))
-        level = coarser
-    return levels
+        yield cv2.GaussianBlur(grey, (3, 3), 0) - cv2.blur(grey, (7, 7))
+        grey = cv2.pyrDown(grey)
 
 
 class _Key:
@@ -71,35 +74,40 @@ class _Key:
     Its homographies work on coordinates that run from -1 to 1 along the picture's longer side.
     """
 
-    def __init__(self, pyramid: list[Image]) -> None:
-        self.size = columns, rows = pyramid[0].shape[::-1]
+    def __init__(self, grey: Image) -> None:
+        self.size = columns, rows = grey.shape[::-1]
         half = max(self.size) / 2
         self.to_pixels = np.array([[half, 0, (columns - 1) / 2], [0, half, (rows - 1) / 2], [0, 0, 1]])
         self._frames = [self.to_pixels[:2] / 2**level for level in range(LEVELS)]
         self._edges = [
             _edge_points(band, frame, max(2, round(np.sqrt(band.size / CELLS))))
-            for band, frame in zip(pyramid, self._frames, strict=True)
+            for band, frame in zip(_bands(grey), self._frames, strict=True)
         ]
 
-    def is_still_in(self, pyramid: list[Image]) -> bool:
+    def is_still_in(self, grey: Image) -> bool:
         points = self._edges[0][:, :2]
-        shifts = project(self.locate(pyramid, np.eye(3), LOST)[0], points) - points
-        return not len(points) or np.median(np.hypot(*shifts.T)) * self.to_pixels[0, 0] < STILL_PX
+        found, agreement = _align(self._edges[0], next(_bands(grey)), self._frames[0], np.eye(3))
+        shifts = np.hypot(*(project(found, points) - points).T) * self.to_pixels[0, 0]
+        return not len(points) or (agreement > CHANCE and bool(np.median(shifts) < STILL_PX))
 
-    def locate(self, pyramid: list[Image], guess: Floats, enough: float) -> tuple[Floats, float]:
+    def locate(self, grey: Image, guess: Floats, enough: float) -> tuple[Floats, float]:
         """The homography from the key to the picture, and the share of the key's edges that agree."""
-        near = _align(self._edges[0], pyramid[0], self._frames[0], guess)
+        bands = _bands(grey)
+        finest = next(bands)
+        near = _align(self._edges[0], finest, self._frames[0], guess)
         if near[1] >= enough:
             return near
-        # At coarse levels the walker seems nearly still and may drag the picture along, so this has to be better.
-        for level in reversed(range(LEVELS)):
-            guess, agreement = _align(self._edges[level], pyramid[level], self._frames[level], guess)
+        for edges, band, frame in reversed(
+            list(zip(self._edges, [finest, *bands], self._frames, strict=True))
+        ):
+            guess, agreement = _align(edges, band, frame, guess)
+        # At coarse levels the walker seems nearly still and may drag the picture along.
         return (guess, agreement) if LOST * agreement > near[1] else near
 
 
 @kernel
 def _edge_points(band: Image, frame: Floats, cell: int) -> Floats:
-    """[point, x | y | value | slope along x | slope along y] of the steepest pixel in each cell that has an edge."""
+    """[point, x | y | value | slope along x | slope along y]: the steepest pixel of each cell."""
     rows, columns = band.shape
     points = np.empty(((rows // cell + 1) * (columns // cell + 1), 5))
     count, border = 0, 3

@@ -7,9 +7,9 @@ import numpy as np
 
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image, Ints
-from kinegait.silhouettes.background import SAMPLES, Plate, exposed, exposure_gain
+from kinegait.silhouettes.background import SAMPLES, Plate, exposed, exposure_gain, median
 from kinegait.silhouettes.figures import BOTTOM, SPREAD, TOP, X, find_figures
-from kinegait.silhouettes.routes import Route
+from kinegait.silhouettes.routes import Route, robust_line
 from kinegait.silhouettes.steadying import camera_motion
 from kinegait.silhouettes.takes import Take, thumbnail
 from kinegait.silhouettes.tracking import Track, link
@@ -24,7 +24,7 @@ NOISE = 5
 FAINT, CLEAR = 0.08, 0.25
 # In body heights: a foot stays planted while the trunk moves on this far, and nothing else is as wide.
 PLANTED = 0.28
-FLOOR_SEARCH = 0.35
+FLOOR_SEARCH = (-0.1, 0.35)  # above the bottom of a figure
 
 
 @dataclass(frozen=True)
@@ -54,27 +54,32 @@ class Survey:
         return link(figures, take.ticks)
 
     def grounded(self, route: Route, take: Take) -> Route:
-        """The route with its bottom raised to the floor, if it took in a reflection or a shadow.
+        """The route with its bottom on the floor, and not on a reflection or a shadow.
 
         The floor is where something stays put while the walker moves on.
         """
         step, height = take.thumbnail_step, route.height
-        lag = int(np.searchsorted(np.maximum.accumulate(abs(route.x - route.x[0])), PLANTED * height))
+        lag = int(np.searchsorted(route.travelled, PLANTED * height))
         if route.in_place or lag >= len(route.x):
             return route
-        shape = int(FLOOR_SEARCH * height / step) + 1, int(2 * PLANTED * height / step) + 1
+        size = int(2 * PLANTED * height / step) + 1, int(np.ptp(FLOOR_SEARCH) * height / step) + 1
         to_thumbnail = scaling(1 / step, 1 / step) @ self.motion[route.indices]
-        staying = np.zeros(shape[0])
-        for frame in np.linspace(0, len(route.x) - lag - 1, 2 * SAMPLES).astype(int):
-            left = route.x[frame + lag // 2] - PLANTED * height
-            upward = np.array([[step, 0, left], [0, -step, route.bottom[frame]], [0, 0, 1]])
+        frames = np.linspace(0, len(route.x) - lag - 1, SAMPLES).astype(int)
+        x, floor = route.x[frames + lag // 2], route.bottom[frames] - FLOOR_SEARCH[0] * height
+        for slot, frame in enumerate(frames):
+            upward = np.array([[step, 0, x[slot] - PLANTED * height], [0, -step, floor[slot]], [0, 0, 1]])
             before, after = (
-                sample(self.contrast[route.indices[at]], to_thumbnail[at] @ upward, shape)[0]
+                cv2.warpPerspective(
+                    self.contrast[route.indices[at]],
+                    to_thumbnail[at] @ upward,
+                    size,
+                    flags=cv2.WARP_INVERSE_MAP,
+                )
                 for at in (frame, frame + lag)
             )
-            staying += np.minimum(before, after).sum(axis=1)
-        rise = step * (np.argmax(staying >= staying.max() / 2) - 1)
-        return replace(route, bottom=route.bottom - max(rise, 0))
+            staying = np.minimum(before, after).sum(axis=1)
+            floor[slot] -= step * (np.argmax(staying >= staying.max() / 2) - 1)
+        return replace(route, bottom=robust_line(x, floor, route.x))
 
     def view(self, take: Take) -> Floats:
         """[frame, left | right]: where the picture ends in the scene."""
@@ -99,10 +104,8 @@ def survey_video(take: Take, background: Image | None) -> Survey:
         plate = _plate(thumbnail(background, take.thumbnail_step)[None], small_motion[:1])
         given, motion, small_motion = (background, motion[0]), motion[1:], small_motion[1:]
 
-    # Steadying is never exact, so an edge in the scenery excuses a change.
-    grey = cv2.cvtColor(plate.colours, cv2.COLOR_BGR2GRAY)
-    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    tolerance = cv2.addWeighted(plate.unrest, 3, edges, 0.1, NOISE) | ~cv2.erode(plate.known, None)
+    unknown = cv2.dilate(~plate.known, np.ones((3, 3), np.uint8))
+    tolerance = cv2.max(cv2.addWeighted(plate.unrest, 3, plate.edges, 0.1, NOISE), unknown)
     scenery = np.dstack([plate.colours, tolerance])
 
     contrast = np.zeros(take.thumbnails.shape[:3], np.uint8)
@@ -139,7 +142,7 @@ def _plate(pictures: Image, motion: Floats) -> Plate:
         for picture, to_picture in zip(pictures, motion, strict=True)
     ]
     samples, usable = (np.array(part) for part in zip(*views, strict=True))
-    rough = Plate.median_of(samples, usable, tuple(origin)).colours
+    rough = median(samples, usable)
     evened = [exposed(view, exposure_gain(view, rough, seen)) for view, seen in views]
     return Plate.median_of(np.array(evened), usable, tuple(origin))
 

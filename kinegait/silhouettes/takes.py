@@ -34,7 +34,7 @@ class Take:
 
     numbers: Ints
     clock: Floats
-    pictures: list[Image]
+    pictures: Image
     thumbnails: Image
     thumbnail_step: int
     to_input: Floats
@@ -42,7 +42,11 @@ class Take:
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.pictures[0].shape[1], self.pictures[0].shape[0]
+        return self.pictures.shape[2], self.pictures.shape[1]
+
+    @property
+    def shows_masks(self) -> bool:
+        return self.pictures.ndim == 3
 
     @property
     def ticks(self) -> Floats:
@@ -65,8 +69,8 @@ class TakeReader:
         intervals = np.diff([frame.time_s for frame in opening])
         fps = 1 / float(np.median(intervals)) if len(intervals) and (intervals > 0).all() else USUAL_FPS
         width, height = columns * min(recording.pixel_aspect, 1), rows / max(recording.pixel_aspect, 1)
-        room = MAX_PIXELS * min(1, 1.05 * USUAL_FPS / fps)
-        factor = math.ceil(math.sqrt(width * height / room))
+        most_pixels = MAX_PIXELS * min(1, 1.05 * USUAL_FPS / fps)
+        factor = math.ceil(math.sqrt(width * height / most_pixels))
 
         self.size = max(1, round(width / factor)), max(1, round(height / factor))
         pixels = self.size[0] * self.size[1]
@@ -74,24 +78,32 @@ class TakeReader:
         self._capacity = max(min(TAKE_PIXELS // pixels, MAX_TAKE_FRAMES), round(MIN_TAKE_S * fps))
         self._to_input = scaling(columns / self.size[0], rows / self.size[1])
         self._frames: Iterator[Frame] = chain(opening, frames)
-        self._held: list[tuple[Frame, Image]] = []
+        self._stamps: list[tuple[int, float]] = []
+        # One block for all frames: fresh memory for each would cost as much as decoding it.
+        # The frame beyond the take shows whether the recording goes on.
+        room, channels = self._capacity + 1, opening[0].image.shape[2:]
+        self._pictures = np.empty((room, *self.size[::-1], *channels), np.uint8)
+        self._thumbnails = np.empty(
+            (room, *(side // self._step for side in self.size[::-1]), *channels), np.uint8
+        )
 
     def read(self, keep_from: int = 0) -> Take:
-        """The next take, which begins at index `keep_from` of the one before."""
-        del self._held[:keep_from]
-        # The frame beyond the take shows whether the recording goes on.
-        for frame in islice(self._frames, self._capacity + 1 - len(self._held)):
-            picture = shrink(frame.image, self.size)
-            self._held.append((Frame(frame.number, frame.time_s, picture), thumbnail(picture, self._step)))
-        frames, thumbnails = zip(*self._held[: self._capacity], strict=True)
-        numbers = np.array([frame.number for frame in frames])
-        times = np.array([frame.time_s for frame in frames])
+        """The next take, which begins at index `keep_from` of the one before, and overwrites it."""
+        del self._stamps[:keep_from]
+        for index in range(len(self._stamps)):
+            self._pictures[index] = self._pictures[index + keep_from]
+            self._thumbnails[index] = self._thumbnails[index + keep_from]
+        for frame in islice(self._frames, self._capacity + 1 - len(self._stamps)):
+            self._pictures[len(self._stamps)] = picture = shrink(frame.image, self.size)
+            self._thumbnails[len(self._stamps)] = thumbnail(picture, self._step)
+            self._stamps.append((frame.number, frame.time_s))
+        numbers, times = np.array(self._stamps[: self._capacity]).T
         return Take(
-            numbers=numbers,
-            clock=times if np.isfinite(times).all() else numbers.astype(float),
-            pictures=[frame.image for frame in frames],
-            thumbnails=np.array(thumbnails),
+            numbers=numbers.astype(int),
+            clock=times if np.isfinite(times).all() else numbers,
+            pictures=self._pictures[: len(numbers)],
+            thumbnails=self._thumbnails[: len(numbers)],
             thumbnail_step=self._step,
             to_input=self._to_input,
-            is_last=len(self._held) <= self._capacity,
+            is_last=len(self._stamps) <= self._capacity,
         )

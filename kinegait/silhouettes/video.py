@@ -1,96 +1,113 @@
-"""Evidence from the pictures of one pass."""
+"""Evidence from the pictures of one pass.
+
+Pixels are classified in cells of two by two, which is as fine as video keeps colour. Only the
+outline is worked out pixel by pixel.
+"""
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from kinegait.conventions import Image, Ints
+from kinegait.conventions import Image
 from kinegait.silhouettes.background import SAMPLES, Plate, exposed
 from kinegait.silhouettes.colours import BANDS, ODDS_UNIT, Binned, ColourModel
 from kinegait.silhouettes.crops import MARGIN, Crops
 from kinegait.silhouettes.figures import STRIDE_REACH
-from kinegait.silhouettes.masks import mend
-from kinegait.silhouettes.matting import BOX, unmix
-from kinegait.silhouettes.model import CERTAIN
+from kinegait.silhouettes.masks import as_evidence, mend
+from kinegait.silhouettes.matting import unmix
+from kinegait.silhouettes.model import CERTAIN, Silhouettes
+from kinegait.silhouettes.occlusion import hide_obstacles
 from kinegait.silhouettes.priors import Prior
 from kinegait.silhouettes.survey import Survey
 from kinegait.silhouettes.takes import Take
-from kinegait.silhouettes.warping import sample, scaling, translation
+from kinegait.silhouettes.warping import sample, scaling, shrink, translation
 
-TRAINING_FRAMES = 20
-# Log odds at which a pixel is certain.
+# A smaller walker's shins would be lost in cells, so their cells are single pixels.
+MIN_HEIGHT_FOR_CELLS_PX = 160
+TRAINING_FRAMES = 16
+# The log odds at which a cell is certain.
 SURE = 4
-# In pixels: how far from the outline colours are taken to be unmixed.
-PURE_DEPTH = 2.5
-
-_EVIDENCE_OF_ODDS = np.rint(CERTAIN * ((np.arange(256) - 128) / (SURE * ODDS_UNIT)).clip(-1, 1)).astype(
-    np.int8
-)
 
 
 class Segmenter:
-    """Holds what both segmentations of a pass share."""
+    """Segments a pass at once, as `first`, and keeps what a second go needs."""
 
     def __init__(self, take: Take, survey: Survey, crops: Crops) -> None:
-        self.colours, self.in_view = crops.cut(take)
-        for crop, gain in zip(self.colours, survey.gains[crops.route.indices], strict=True):
-            crop[:] = exposed(crop, gain)
-        self._crops = crops
-        self._plate = _plate(take, survey, crops)
-        self._origins = crops.origins - self._plate.origin
-        _, top, bottom = crops.boxes.T[..., None]
-        level = (np.arange(crops.shape[0]) - top) / (bottom - top)
+        self._cell = cell = 2 if crops.route.height >= MIN_HEIGHT_FOR_CELLS_PX else 1
+        colours, self._visible = crops.cut(take)
+        self._colours = colours
+        rows, columns = (side // cell for side in crops.shape)
+        cells = np.empty((len(colours), rows, columns, 3), np.uint8)
+        for frame, gain in enumerate(survey.gains[crops.route.indices]):
+            exposed(colours[frame], gain, colours[frame])
+            cells[frame] = shrink(colours[frame], (columns, rows))
+        plate = _plate(take, survey, crops, cell)
+        self._scenery, self._origins = plate.colours, crops.origins - plate.origin
+        self._boxes = (crops.boxes + 0.5) / cell - 0.5
+        _, top, bottom = self._boxes.T[..., None]
+        level = (np.arange(rows) - top) / (bottom - top)
         bands = (BANDS * (level + MARGIN) / (1 + 2 * MARGIN)).astype(int).clip(0, BANDS - 1)
-        self._pixels = Binned.of(self.colours, self._plate, self._origins, bands)
+        self._binned = Binned.of(cells, plate, self._origins // cell, bands)
 
-    def evidence(self, body: Image | None = None) -> Image:
-        boxes = self._crops.boxes
-        prior = Prior(self._crops.shape, boxes, body)
-        candidates = np.arange(len(boxes)) if body is None else np.flatnonzero(body.any(axis=(1, 2)))
-        frames = _spread(candidates, TRAINING_FRAMES)
+        odds, masks = self._classify(None)
+        hide_obstacles(self._visible, masks, crops)
+        self.first = crops.silhouettes(take, self._evidence(odds), colours)
+
+    def again(self, body: Image) -> Silhouettes:
+        """See `Pass.resegment`."""
+        odds, masks = self._classify(np.ascontiguousarray(body[:, :: self._cell, :: self._cell]))
+        return replace(self.first, evidence=self._evidence(odds, masks))
+
+    def _classify(self, body: Image | None) -> tuple[Image, Image]:
+        """Each cell's log odds, as `ColourModel.odds` gives them, and the masks that they make."""
+        visible = self._visible[:, :: self._cell, :: self._cell]
+        prior = Prior(visible.shape[1:], self._boxes, body)
+        frames = prior.known[np.unique(np.linspace(0, len(prior.known) - 1, TRAINING_FRAMES).astype(int))]
         chances = np.array([prior.chances(frame) for frame in frames])
-        chances[self.in_view[frames, ::2, ::2] == 0] = -1
-        model = ColourModel.learn(self._pixels, frames, chances)
+        model = ColourModel.learn(self._binned, frames, np.where(visible[frames], chances, -1))
 
-        evidence = np.zeros(self.in_view.shape, np.int8)
-        rows, columns = self._crops.shape
+        odds, masks = np.empty((2, *visible.shape), np.uint8)
+        for frame, box in enumerate(self._boxes.tolist()):
+            cv2.GaussianBlur(model.odds(self._binned, frame, prior.penalty(frame)), (3, 3), 0.6, odds[frame])
+            found = cv2.threshold(odds[frame], 128, 255, cv2.THRESH_BINARY)[1] & visible[frame]
+            masks[frame] = found
+            mend(masks[frame], *box)
+            cv2.copyTo(masks[frame], masks[frame] ^ found, odds[frame])
+        return odds, masks
+
+    def _evidence(self, odds: Image, masks: Image | None = None) -> Image:
+        """Given the masks, their outline is unmixed. A first fit has no use for that."""
+        coverage = np.empty(self._visible.shape, np.uint8)
+        rows, columns = coverage[0].shape
+        gain = CERTAIN / (SURE * ODDS_UNIT)
         for frame, (x, y) in enumerate(self._origins):
-            odds = cv2.GaussianBlur(model.odds(self._pixels, frame, prior.penalty(frame)), (3, 3), 0)
-            found = cv2.threshold(odds, 128, 255, cv2.THRESH_BINARY)[1] & self.in_view[frame]
-            mask = found.copy()
-            mend(mask, *boxes[frame])
-            cv2.copyTo(mask, mask ^ found, odds)
-            result = cv2.LUT(odds, _EVIDENCE_OF_ODDS)
-            scenery = self._plate.colours[y : y + rows, x : x + columns]
-            unmix(self.colours[frame], scenery, mask, cv2.blur(mask, (BOX, BOX)), PURE_DEPTH, result)
-            cv2.copyTo(result, self.in_view[frame], evidence[frame])
-        return evidence
+            scaled = cv2.addWeighted(odds[frame], gain, odds[frame], 0, 128 * (1 - gain))
+            cv2.resize(scaled, (columns, rows), coverage[frame])
+            if masks is not None:
+                scenery = self._scenery[y : y + rows, x : x + columns]
+                unmix(self._colours[frame], scenery, masks[frame], coverage[frame])
+        return as_evidence(coverage, self._visible)
 
 
-def _spread(frames: Ints, count: int) -> Ints:
-    return frames[np.unique(np.linspace(0, len(frames) - 1, count).round().astype(int))]
-
-
-def _plate(take: Take, survey: Survey, crops: Crops) -> Plate:
+def _plate(take: Take, survey: Survey, crops: Crops, cell: int) -> Plate:
     """The scenery behind the pass, from its own frames: in those, the walker is known to be elsewhere."""
     origin = crops.origins.min(axis=0)
     shape = tuple((np.ptp(crops.origins, axis=0)[::-1] + crops.shape).tolist())
-    shift = translation(*origin)
-    route = crops.route
+    shift, route = translation(*origin), crops.route
     if survey.background is not None and route.in_place:
         picture, to_picture = survey.background
-        colours, known = sample(
-            picture, to_picture @ scaling(1 / crops.scale, 1 / crops.scale) @ shift, shape
-        )
-        return Plate(colours, np.zeros_like(known), known, tuple(origin))
+        unshrink = scaling(1 / crops.scale, 1 / crops.scale)
+        colours, known = sample(picture, to_picture @ unshrink @ shift, shape)
+        return Plate.median_of(colours[None], known[None], tuple(origin), cell)
 
-    travelled = np.maximum.accumulate(abs(route.x - route.x[0]))
-    frames = np.searchsorted(travelled, np.linspace(0, travelled[-1], SAMPLES))
-    samples, in_view = np.empty((SAMPLES, *shape, 3), np.uint8), np.empty((SAMPLES, *shape), np.uint8)
+    frames = np.searchsorted(route.travelled, np.linspace(0, route.travelled[-1], SAMPLES))
+    samples, in_view = np.zeros((SAMPLES, *shape, 3), np.uint8), np.zeros((SAMPLES, *shape), np.uint8)
     for slot, (frame, index) in enumerate(zip(frames, route.indices[frames], strict=True)):
-        picture, in_view[slot] = sample(take.pictures[index], crops.to_take[frame] @ shift, shape)
-        samples[slot] = exposed(picture, survey.gains[index])
+        sample(take.pictures[index], crops.to_take[frame] @ shift, shape, (samples[slot], in_view[slot]))
+        exposed(samples[slot], survey.gains[index], samples[slot])
     distance = abs(origin[0] + np.arange(shape[1]) - route.x[frames, None])
     clear = in_view * (distance > STRIDE_REACH * route.height)[:, None]
     # Where the walker never quite leaves, the median has to outvote them.
-    usable = np.where(clear.any(axis=0), clear, in_view)
-    return Plate.median_of(samples, usable, tuple(origin))
+    in_view &= clear | ~clear.max(axis=0)
+    return Plate.median_of(samples, in_view, tuple(origin), cell)

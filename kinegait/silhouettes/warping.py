@@ -33,19 +33,23 @@ def translation(x: float, y: float) -> Floats:
     return np.array([[1.0, 0, x], [0, 1, y], [0, 0, 1]])
 
 
-def sample(picture: Image, to_picture: Floats, shape: tuple[int, ...]) -> tuple[Image, Image]:
-    """An image of this shape, read from `picture` through a homography, and 255 where that is inside it."""
+def sample(
+    picture: Image, to_picture: Floats, shape: tuple[int, ...], zeros: tuple[Image, Image] | None = None
+) -> tuple[Image, Image]:
+    """An image of this shape, read from `picture` through a homography, and 255 where that is inside it.
+
+    `zeros` are arrays to put the two in.
+    """
     rows, columns = shape
-    in_view = np.zeros(shape, np.uint8)
-    x, y = round(to_picture[0, 2]), round(to_picture[1, 2])
+    image, in_view = zeros or (np.zeros((*shape, *picture.shape[2:]), np.uint8), np.zeros(shape, np.uint8))
+    x, y = (round(shift) for shift in to_picture[:2, 2].tolist())
     if abs(to_picture - translation(x, y)).max() < 1e-9:
-        image = np.zeros((rows, columns, *picture.shape[2:]), np.uint8)
         part = picture[max(y, 0) : max(y + rows, 0), max(x, 0) : max(x + columns, 0)]
         place = np.s_[max(-y, 0) : max(-y, 0) + part.shape[0], max(-x, 0) : max(-x, 0) + part.shape[1]]
         image[place], in_view[place] = part, 255
         return image, in_view
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    image = cv2.warpPerspective(picture, to_picture, (columns, rows), None, flags, cv2.BORDER_REPLICATE)
-    outline = project(np.linalg.inv(to_picture), corners(picture.shape[1::-1]))
+    cv2.warpPerspective(picture, to_picture, (columns, rows), image, flags, cv2.BORDER_REPLICATE)
+    outline = cv2.perspectiveTransform(corners(picture.shape[1::-1])[None], cv2.invert(to_picture)[1])
     cv2.fillConvexPoly(in_view, np.rint(outline.clip(-1e4, 1e4)).astype(np.int32), 255)
     return image, in_view
