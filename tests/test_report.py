@@ -47,7 +47,10 @@ def test_a_report_is_self_contained_and_keeps_names_as_text(clip, clip_video, tr
 
 @pytest.mark.parametrize(
     ("gait", "finding"),
-    [({"stiff_knee": "left"}, r"Peak knee flexion: left 3\d°, right 6\d°"), ({"limp": "right"}, "Hip range")],
+    [
+        ({"stiff_knee": "left"}, r"Peak knee flexion differs: left 3\d°, right 6\d°"),
+        ({"limp": "right"}, "Hip range"),
+    ],
 )
 def test_odd_gait_stands_out(true_analysis, tmp_path, gait, finding):
     assert re.search(finding, " ".join(standing_out(report(true_analysis(simulate(**gait)), tmp_path))))
@@ -56,10 +59,8 @@ def test_odd_gait_stands_out(true_analysis, tmp_path, gait, finding):
 def test_a_crouch_on_both_sides_stands_out(clip, true_analysis, tmp_path):
     analysis = true_analysis(clip)
     analysis.angles[["left_knee_deg", "right_knee_deg"]] += 20
-    assert [text[:14] for text in standing_out(report(analysis, tmp_path))] == [
-        "The left knee ",
-        "The right knee",
-    ]
+    said = " ".join(standing_out(report(analysis, tmp_path)))
+    assert re.search(r"Minimum knee flexion is unusual: left 2\d°, right 2\d° \(healthy mean 0°\)", said)
 
 
 def test_a_report_of_the_barest_walk(true_analysis, tmp_path):
@@ -69,7 +70,7 @@ def test_a_report_of_the_barest_walk(true_analysis, tmp_path):
     analysis.angles["time_s"] = analysis.events["time_s"] = np.nan
     text = re.sub('"data:.*?"', "", report(replace(analysis, source=str(tmp_path / "gone.mp4")), tmp_path))
     assert "backwards" in text
-    assert "frame rate is unknown" in text
+    assert "<small>Cadence</small><b>\N{EN DASH}</b>" in text
     assert not re.search(r"\b(nan|None)\b", text)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from kinegait.conventions import JOINTS, SIDE_COLOURS, SIDES, Image
-from kinegait.display.measured import Measured, heel_strikes
+from kinegait.display.measured import Measured, first_steps
 from kinegait.display.plots import plot_angles, plot_comparison, plot_cycle, plot_footprints
 
 WIDTH_INCHES = 9.6
@@ -32,17 +32,9 @@ def walk_figure(analysis: Measured, walk: int) -> Figure:
     """The footprints and the knees' course in one walk, or in the first steps of a long one."""
     figure = _figure(3.3)
     floor, knees = figure.subplots(2, 1, height_ratios=(1, 1.5))
-    plot_footprints(analysis, walk, floor)
-    plot_angles(analysis, "knee", knees).set(title="", ylabel="Knee (degrees)")
-
-    rows = analysis.angles.query("walk == @walk")
-    strikes = heel_strikes(analysis).query("walk == @walk")
-    if len(strikes) > MOST_STEPS:
-        rows = rows[rows["frame"] < strikes["frame"].iloc[MOST_STEPS]]
-        reach = np.ptp(strikes["advance"].iloc[: MOST_STEPS + 1]) * (analysis.settings.height_m or 1)
-        floor.set_xlim(0, reach)
-    clock = rows["time_s"].fillna(rows["frame"])
-    knees.set_xlim(clock.min(), clock.max())
+    shown = first_steps(analysis, walk, MOST_STEPS)
+    plot_footprints(shown, walk, floor)
+    plot_angles(shown, "knee", knees).set(title="", ylabel="Knee (degrees)", xmargin=0)
     return figure
 
 

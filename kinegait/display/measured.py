@@ -1,6 +1,7 @@
 """What the display needs of an `Analysis`, which sits above it so that it can show itself."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import pandas as pd
@@ -17,6 +18,24 @@ class Measured(Protocol):
     def walks(self) -> Sequence[Any]: ...
     @property
     def settings(self) -> Settings: ...
+
+
+@dataclass(frozen=True)
+class _Excerpt:
+    angles: pd.DataFrame
+    events: pd.DataFrame
+    walks: Sequence[Any]
+    settings: Settings
+
+
+def first_steps(analysis: Measured, walk: int, steps: int) -> Measured:
+    """One walk, cut short if it has more heel strikes than `steps`."""
+    end = heel_strikes(analysis).query("walk == @walk")["frame"].iloc[steps:].min()
+    angles, events = (
+        table[table["walk"].isin([walk]) & ~(table["frame"] >= end)]
+        for table in (analysis.angles, analysis.events)
+    )
+    return _Excerpt(angles, events, [one for one in analysis.walks if one.walk == walk], analysis.settings)
 
 
 def longest_walk(analysis: Measured) -> int:

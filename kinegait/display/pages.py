@@ -14,7 +14,7 @@ from kinegait.conventions import SIDE_COLOURS, Image
 from kinegait.display import findings, rows
 from kinegait.display.figures import comparison_figure, cycles_figure, walk_figure
 from kinegait.display.measured import Measured, longest_walk
-from kinegait.kinematics import gait_parameters, mean_cycle, stride_table
+from kinegait.kinematics import gait_parameters, stride_table
 from kinegait.kinematics.cycles import alike, split_cycles
 from kinegait.kinematics.parameters import FEWEST_STRIDES_FOR_VARIABILITY, normal_parameters
 
@@ -37,7 +37,7 @@ def report_html(analysis: Measured, name: str, strip: dict[str, Image]) -> str:
     per_side = [row.in_metres(height_m) for group in rows.PER_SIDE.values() for row in group]
     stand_out = findings.side_differences(per_side, facts["parameters"])
     if not facts["backwards"]:
-        stand_out += findings.departures(mean_cycle(analysis.angles, analysis.events))
+        stand_out += findings.unusual_values(per_side, facts["parameters"])
     return _render(
         "report.html",
         height_m,
@@ -77,7 +77,6 @@ def _facts(analysis: Measured) -> dict[str, Any]:
         "walks": analysis.walks,
         "pooled": numbers,
         "backwards": pooled[0].backwards,
-        "timed": pooled[0].timed,
         "parameters": gait_parameters(analysis.angles, analysis.events, analysis.settings.height_m),
         "warnings": [
             text if len(walks) == len(analysis.walks) else f"Walk {', '.join(walks)}: {text}"

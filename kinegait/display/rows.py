@@ -1,17 +1,24 @@
 """The parameters in a clinician's words."""
 
 from dataclasses import dataclass, replace
+from math import inf
 
 
 @dataclass(frozen=True)
 class Row:
-    """A line of a table. A difference of `notable` or more is too large to be measuring error alone."""
+    """A line of a table.
+
+    notable: a difference, between sides or recordings, that stands out.
+    usual: the values that do not.
+    Both lie beyond nearly all that kinegait measures in healthy adults: see docs/reports.md.
+    """
 
     label: str
     key: str
     unit: str
     digits: int = 0
-    notable: float = float("inf")
+    notable: float = inf
+    usual: tuple[float, float] = (-inf, inf)
 
     def in_metres(self, height_m: float | None) -> "Row":
         if not height_m or "_heights" not in self.key:
@@ -46,31 +53,32 @@ VARIABILITY = [
 ]
 PER_SIDE = {
     "Steps": [
-        Row("Step length", "step_length_heights", "body heights", 2, 0.05),
-        Row("Step time", "step_time_s", "s", 2, 0.07),
-        Row("Stance", "stance_pct", "% of cycle", 0, 5),
+        Row("Step length", "step_length_heights", "body heights", 2, 0.06),
+        Row("Step time", "step_time_s", "s", 2),
+        Row("Step time", "step_time_pct", "% of cycle", 0, 7.5),
+        Row("Stance", "stance_pct", "% of cycle", 0, 6),
         Row("Swing", "swing_pct", "% of cycle"),
         Row("Single support", "single_support_pct", "% of cycle"),
     ],
     "Hip": [
-        Row("Thigh furthest forward", "hip_max_deg", "degrees", 0, 7),
-        Row("Thigh furthest back", "hip_min_deg", "degrees", 0, 7),
-        Row("Hip range", "hip_range_deg", "degrees", 0, 8),
+        Row("Peak thigh angle (forward)", "hip_max_deg", "degrees", 0, 7),
+        Row("Minimum thigh angle (back)", "hip_min_deg", "degrees", 0, 9, (-36, -7)),
+        Row("Hip range", "hip_range_deg", "degrees", 0, 9, (30, 70)),
         Row("Peak hip flexion, against the trunk", "hip_trunk_max_deg", "degrees"),
         Row("Minimum hip flexion, against the trunk", "hip_trunk_min_deg", "degrees"),
     ],
     "Knee": [
-        Row("Knee flexion at heel strike", "knee_at_strike_deg", "degrees", 0, 10),
-        Row("Peak knee flexion in early stance", "knee_loading_max_deg", "degrees", 0, 10),
-        Row("Peak knee flexion", "knee_max_deg", "degrees", 0, 9),
-        Row("Minimum knee flexion", "knee_min_deg", "degrees", 0, 9),
-        Row("Knee range", "knee_range_deg", "degrees", 0, 11),
+        Row("Knee flexion at heel strike", "knee_at_strike_deg", "degrees", 0, 11, (-10, 25)),
+        Row("Peak knee flexion in early stance", "knee_loading_max_deg", "degrees", 0, 12),
+        Row("Peak knee flexion", "knee_max_deg", "degrees", 0, 11, (48, 88)),
+        Row("Minimum knee flexion", "knee_min_deg", "degrees", 0, 9, (-10, 15)),
+        Row("Knee range", "knee_range_deg", "degrees", 0, 13),
     ],
     "Ankle": [
-        Row("Dorsiflexion at heel strike", "ankle_at_strike_deg", "degrees", 0, 10),
-        Row("Peak dorsiflexion", "ankle_max_deg", "degrees", 0, 10),
-        Row("Minimum dorsiflexion", "ankle_min_deg", "degrees", 0, 12),
-        Row("Ankle range", "ankle_range_deg", "degrees", 0, 12),
+        Row("Dorsiflexion at heel strike", "ankle_at_strike_deg", "degrees", 0, 12),
+        Row("Peak dorsiflexion", "ankle_max_deg", "degrees", 0, 11, (0, 26)),
+        Row("Minimum dorsiflexion", "ankle_min_deg", "degrees", 0, 14),
+        Row("Ankle range", "ankle_range_deg", "degrees", 0, 17, (14, 50)),
     ],
     "Distance from the healthy mean curve": [
         Row("Gait variable score, hip", "hip_gvs_deg", "degrees", 1),

@@ -17,6 +17,7 @@ from kinegait.sources import Recording, Source
 PIXELS = (640 * 360, 854 * 480)
 FPS_IF_UNKNOWN = 25
 FASTEST_FPS = 60  # a faster recording plays in slow motion
+LONGEST_HOLD = 60  # frames for which a picture stands in for missing ones
 FOOTPRINTS = 8  # the latest ones are shown
 PANEL = (196, 104)  # width and height in pixels
 INK = (40, 36, 32)
@@ -40,7 +41,7 @@ def overlay_frames(analysis: Analysis, recording: Recording) -> Iterator[Image]:
     held: list[Image] = []
     last_number = 0
     for frame in recording.frames():
-        yield from held * (frame.number - last_number - 1)
+        yield from held * min(frame.number - last_number - 1, LONGEST_HOLD)
         picture, scale = _fitted_to_screen(frame.image, recording.pixel_aspect)
         title = f"frame {frame.number}" + (f"  {frame.time_s:.2f} s" if np.isfinite(frame.time_s) else "")
         walk = next((w for w in analysis.walks if w.first_frame <= frame.number <= w.last_frame), None)

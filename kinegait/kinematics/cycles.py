@@ -171,6 +171,9 @@ def _next_pct(events: Floats, start: float, span: float, within: float) -> float
 
 def _resample(clock: Floats, values: Floats, times: Floats, longest_bridge: float) -> Floats:
     """Cubic Hermite interpolation, since straight lines between frames would blunt the peaks."""
+    first, last = np.searchsorted(clock, times[[0, -1]])
+    nearby = slice(max(first - 2, 0), last + 2)  # a treadmill walk has a thousand cycles
+    clock, values = clock[nearby], values[nearby]
     before = np.clip(np.searchsorted(clock, times) - 1, 0, len(clock) - 2)
     interval = (clock[before + 1] - clock[before])[:, None]
     share = (times - clock[before])[:, None] / interval

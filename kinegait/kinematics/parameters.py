@@ -20,7 +20,7 @@ from kinegait.norms import normal_band
 FEWEST_STRIDES_FOR_VARIABILITY = 10
 LOADING_ENDS_PCT = 35  # the knee's first peak is over by then
 ASYMMETRIES = {
-    "step_time": "step_time_s",
+    "step_time": "step_time_pct",
     "step_length": "step_length_heights",
     "stance": "stance_pct",
     "swing": "swing_pct",
@@ -82,6 +82,7 @@ def _measure(cycle: Cycle, walk: WalkCycles) -> dict[str, float]:
     measures = {
         "stride_time_s": cycle.duration * second,
         "step_time_s": cycle.step_duration * second,
+        "step_time_pct": 100 * cycle.step_duration / float(mean_of_seen(walk.periods)),
         "stride_length_heights": cycle.length,
         "step_length_heights": cycle.step_length,
         "speed_heights_s": cycle.length / cycle.duration * second,
