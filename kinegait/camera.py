@@ -34,10 +34,6 @@ class Camera:
     def to_plane(self, scene_points: Floats) -> Floats:
         return transform(np.linalg.inv(self.to_scene), scene_points)
 
-    def obliquity_deg(self, x: float) -> float:
-        """How far from square-on the camera sees the point of the path at `x`."""
-        return float(np.degrees(np.arctan2(abs(x - self.position[0]), self.position[2])))
-
 
 def transform(homography: Floats, points: Floats) -> Floats:
     """Map [..., point, xy] through [..., 3, 3]."""

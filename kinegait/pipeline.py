@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from kinegait.analysis import Analysis, Walk
+from kinegait.body import Anatomy, shipped_anatomy
 from kinegait.errors import NoWalkError
 from kinegait.fitting import fit_pass
 from kinegait.kinematics import gait_parameters
@@ -34,7 +35,10 @@ def extract(source: Source, **options: Any) -> Analysis:
     `NoWalkError` if it shows no walk that can be measured.
     """
     settings = Settings(**options)
-    template = load_template(settings.template)
+    return analyse(source, settings, load_template(settings.template), shipped_anatomy())
+
+
+def analyse(source: Source, settings: Settings, template: Template, anatomy: Anatomy) -> Analysis:
     background = None if settings.background is None else read_background(settings.background)
     recording = open_recording(source, settings.fps)
     times: dict[int, float] = {}
@@ -46,7 +50,7 @@ def extract(source: Source, **options: Any) -> Analysis:
 
     refusals: Refusals = []
     passes = find_passes(replace(recording, frames=frames), background, settings.person)
-    measurements = _measure_passes(passes, template, refusals)
+    measurements = _measure_passes(passes, template, anatomy, refusals)
     timed = not any(map(math.isnan, times.values()))
     results: list[tuple[Walk, pd.DataFrame, pd.DataFrame]] = []
     for measurement in measurements:
@@ -68,11 +72,13 @@ def extract(source: Source, **options: Any) -> Analysis:
     )
 
 
-def _measure_passes(passes: Iterable[Pass], template: Template, refusals: Refusals) -> list[Measurement]:
+def _measure_passes(
+    passes: Iterable[Pass], template: Template, anatomy: Anatomy, refusals: Refusals
+) -> list[Measurement]:
     measurements: list[Measurement] = []
     for found in passes:
         try:
-            fitted = fit_pass(found, template)
+            fitted = fit_pass(found, template, anatomy)
             check_fit(fitted)
         except NoWalkError as error:
             refusals.append((range(*found.silhouettes.frames[[0, -1]]), error))

@@ -19,7 +19,7 @@ from kinegait.conventions import Floats
 
 def stature(shape: Floats) -> float:
     """Standing height in the plane's units, which were only a first guess at it: a crouch shortens them."""
-    upright = pose_body(np.zeros((1, POSE_SIZE)), shape, np.zeros(1, complex), 1.0).true.imag
+    upright = pose_body(np.zeros((1, POSE_SIZE)), shape, 0, np.zeros(1, complex), 1.0).true.imag
     return float(np.ptp(upright[0, : OUTLINE.landmarks.start]))
 
 

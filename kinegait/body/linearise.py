@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kinegait.body.outline import ASPECT, DROP, HIP_DEPTH, KEYSTONE, OFFSETS, OUTLINE, Complexes
+from kinegait.body.outline import ASPECT, KEYSTONE, OFFSETS, OUTLINE, Complexes
 from kinegait.body.pose import PELVIS_X, PELVIS_Y, POSE_SIZE, SEGMENTS, TWIST_X, TWIST_Y
 from kinegait.body.posing import ANGLE_OF_ARM, KEYSTONE_PIVOT, LENGTH_OF_ARM, Posed
 from kinegait.compiled import kernel
@@ -21,7 +21,7 @@ def linearise(
     """
     by_frame, total = _accumulate(
         (posed.true - pose[:, PELVIS_X, None], posed.turns, posed.arms, posed.sight),
-        (OUTLINE.stretch, OUTLINE.depth, OUTLINE.leg_sign, OUTLINE.offset, ANGLE_OF_ARM, LENGTH_OF_ARM),
+        (OUTLINE.stretch, OUTLINE.leg_sign, OUTLINE.offset, ANGLE_OF_ARM, LENGTH_OF_ARM),
         normals,
         gaps,
         weights,
@@ -34,14 +34,14 @@ def linearise(
 @kernel
 def _accumulate(
     posed: tuple[Complexes, Complexes, Complexes, Complexes],
-    tables: tuple[Complexes, Floats, Floats, Ints, Ints, Ints],
+    tables: tuple[Complexes, Floats, Ints, Ints, Ints],
     normals: Complexes,
     gaps: Floats,
     weights: Floats,
     shape_size: int,
 ) -> tuple[Floats, Floats]:
     from_pelvis, turns, arms, sight = posed
-    stretch, depth, leg_sign, offset, angle_of_arm, length_of_arm = tables
+    stretch, leg_sign, offset, angle_of_arm, length_of_arm = tables
     frames, vertices = gaps.shape
     by_frame = np.zeros((frames, POSE_SIZE, POSE_SIZE + shape_size + 1))
     total = np.zeros((shape_size, shape_size + 1))
@@ -58,14 +58,11 @@ def _accumulate(
             slopes[PELVIS_X], slopes[PELVIS_Y] = normal.real, normal.imag
             slopes[TWIST_X], slopes[TWIST_Y] = side * normal.real, side * normal.imag
             for arm in range(SEGMENTS):
-                # The real part of this times a vector of the segment's own frame is its share along the normal.
+                # Times a vector in the segment's own frame, its real part is the share along the normal.
                 facing = normal.conjugate() * turns[frame, angle_of_arm[vertex, arm]]
                 slopes[angle_of_arm[vertex, arm]] -= (facing * arms[vertex, arm]).imag
                 slopes[POSE_SIZE + length_of_arm[vertex, arm]] += (facing * stretch[vertex, arm]).real
             ray, place = sight[frame, vertex], from_pelvis[frame, vertex]
-            for joint in range(depth.shape[1]):
-                slopes[POSE_SIZE + HIP_DEPTH + joint] = depth[vertex, joint] * (normal.conjugate() * ray).real
-            slopes[POSE_SIZE + DROP] = -side * normal.imag
             slopes[POSE_SIZE + KEYSTONE] = normal.real * ray.real * (place.imag - KEYSTONE_PIVOT)
             slopes[POSE_SIZE + ASPECT] = normal.real * place.real
 

@@ -2,7 +2,7 @@
 
 Positions are complex numbers, x + iy, in body heights, so that turning is multiplying. A vertex is
 the pelvis plus one arm per segment, each turned by its segment's angle. The *shape* vector, the
-same in every frame, stretches the segments, spaces the legs, trims the camera, and moves each
+same in every frame, stretches the segments, trims the camera, and moves each
 vertex of the outline in or out.
 """
 
@@ -16,16 +16,16 @@ from kinegait.conventions import POINTS, Bools, Floats, Ints
 
 Complexes = NDArray[np.complex128]
 
-# The shape vector. Lengths are changes from LENGTHS; depths are leg 0's, toward the camera.
-THIGH_LENGTH, SHANK_LENGTH, FOOT_LENGTH, TRUNK_LENGTH = range(4)
-HIP_DEPTH, KNEE_DEPTH, ANKLE_DEPTH, TOE_DEPTH = range(4, 8)
-DROP, KEYSTONE, ASPECT = range(8, 11)
-OFFSETS = 11
+# The shape vector. Lengths are changes from LENGTHS.
+THIGH_LENGTH, SHANK_LENGTH, FOOT_LENGTH, TRUNK_LENGTH, KEYSTONE, ASPECT = range(6)
+OFFSETS = 6
 
+# How far hip, knee, ankle and ball lie to the side of the path.
+DEPTHS = np.array([0.064, 0.051, 0.038, 0.041])
 # Thigh, shank, heel to ball, and hips to crown.
 LENGTHS = np.array([0.225, 0.256, 0.117, 0.465])
 # From the ankle, with the sole level.
-HEEL_POINT, BALL_POINT, FOREFOOT_HINGE = -0.036 - 0.054j, 0.081 - 0.054j, 0.081 - 0.042j
+HEEL_POINT, BALL_POINT, FOREFOOT_HINGE = -0.036 - 0.054j, 0.081 - 0.054j, 0.066 - 0.04j
 
 # (share of the way down, distance in front of the bone, distance behind it)
 THIGH_STATIONS = (
@@ -117,6 +117,7 @@ class Outline:
     """Tables with a row per vertex: leg 0, leg 1 and the trunk, each clockwise, then the landmarks.
 
     leg_sign: 1 on leg 0, -1 on leg 1, 0 on the trunk.
+    depth: toward the camera, if leg 0 is the near one.
     outward: the arms' change per unit of the vertex's entry in the shape vector, `offset`.
     neighbours: the vertices before and after, which give the normal.
     pieces: [piece, slot] rings of vertices, padded by repeating the last. owners: a bit per piece.
@@ -181,7 +182,7 @@ def _assemble() -> Outline:
         rest=rest,
         stretch=stretch,
         outward=normal * turns_with,
-        depth=depth * leg_sign[:, None],
+        depth=depth @ DEPTHS * leg_sign,
         leg_sign=leg_sign,
         offset=np.r_[OFFSETS + np.r_[:count, : count + len(trunk)], np.zeros(2 * len(POINTS), int)],
         neighbours=neighbours,

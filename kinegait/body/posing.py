@@ -6,9 +6,7 @@ import numpy as np
 
 from kinegait.body.outline import (
     ASPECT,
-    DROP,
     FOOT_LENGTH,
-    HIP_DEPTH,
     KEYSTONE,
     OUTLINE,
     SHANK_LENGTH,
@@ -44,7 +42,7 @@ class Posed:
     sight: Complexes
 
 
-def pose_body(pose: Floats, shape: Floats, viewpoint: Complexes, distance: float) -> Posed:
+def pose_body(pose: Floats, shape: Floats, near_sign: int, viewpoint: Complexes, distance: float) -> Posed:
     """`viewpoint` [frame] is the point of the plane straight ahead of the camera, `distance` away."""
     arms = (
         OUTLINE.rest + OUTLINE.stretch * shape[LENGTH_OF_ARM] + OUTLINE.outward * shape[OUTLINE.offset, None]
@@ -55,9 +53,9 @@ def pose_body(pose: Floats, shape: Floats, viewpoint: Complexes, distance: float
     pelvis = (pose[:, PELVIS_X] + 1j * pose[:, PELVIS_Y])[:, None]
     true = turns @ by_angle + pelvis + np.outer(pose[:, TWIST_X] + 1j * pose[:, TWIST_Y], OUTLINE.leg_sign)
 
-    depth = OUTLINE.depth @ shape[HIP_DEPTH : HIP_DEPTH + 4]
+    depth = near_sign * OUTLINE.depth
     sight = (true - viewpoint[:, None]) * (1 / (distance - depth))
-    seen = true + sight * depth - 1j * shape[DROP] * OUTLINE.leg_sign
+    seen = true + sight * depth
     seen.real += shape[KEYSTONE] * sight.real * (true.imag - KEYSTONE_PIVOT)
     seen.real += shape[ASPECT] * (true.real - pelvis.real)
     return Posed(true, seen, turns, arms, sight)

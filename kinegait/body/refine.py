@@ -1,104 +1,108 @@
 """Fit the outline to the whole walk at once, starting from where the search left the legs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kinegait.body.anatomy import Anatomy, shape_prior
 from kinegait.body.edges import Edges, find_edges
+from kinegait.body.flesh import bulges, causes
+from kinegait.body.habits import PosePrior
 from kinegait.body.linearise import linearise
-from kinegait.body.outline import DROP, HIP_DEPTH
 from kinegait.body.pose import POSE_SIZE, pose_from_points
 from kinegait.body.posing import Posed, pose_body
-from kinegait.body.priors import DEPTHS, Anatomy, PosePrior, shape_prior
 from kinegait.body.spline import Spline, solve_bordered
-from kinegait.conventions import Floats
+from kinegait.conventions import Floats, Image
 from kinegait.floor import Course
 from kinegait.motion import Placement
-from kinegait.silhouettes import Silhouettes
 
-# The least gap, in body heights, that each round takes for noise. Which leg is nearer is settled between the two.
-COARSE_ROUNDS = (0.02, 0.014, 0.01, 0.007, 0.005)
-FINE_ROUNDS = (0.005, 0.004, 0.003, 0.003, 0.003)
+# The gap, in body heights, that each round takes for noise: first to find the legs, then to measure them.
+COARSE_ROUNDS = (0.02, 0.014, 0.01, 0.007)
+FINE_ROUNDS = (0.007, 0.005, 0.004, 0.003, 0.003)
 REACH_IN_TOLERANCES, LEAST_REACH = 3.5, 0.03
 # An edge beyond the outline may be a hand, a bag or a shadow, so it is given up on sooner than one within.
 OUTLIER_OUTSIDE, OUTLIER_INSIDE = 2.0, 3.0
 # Errors persist from frame to frame, so a cycle counts as this many looks however many frames it has.
-LOOKS_PER_CYCLE = 20
-SEARCH_SD = 0.01
+LOOKS_PER_CYCLE = 20.0
+# How closely the first guess keeps to the search, and the fit to a pose known from elsewhere.
+SEARCH_SD, KNOWN_SD = 0.01, 0.001
 
 
 @dataclass(frozen=True)
 class Fit:
-    """pose: [frame, pose]. phase: [frame] in cycles. `parallax` is about 1 if leg 0 is the near one, else -1."""
+    """pose: [frame, pose]. phase: [frame] in cycles. departure: [knot, pose] from the template."""
 
     pose: Floats
     shape: Floats
     phase: Floats
+    departure: Floats
     posed: Posed
     edges: Edges
-    parallax: float
-    parallax_sd: float
 
 
-def refine(
-    silhouettes: Silhouettes,
-    course: Course,
-    placement: Placement,
-    start: Floats,
-    anatomy: Anatomy,
-    known=None,
-) -> Fit:
-    phase = placement.phase.mean(axis=1)
-    spline = Spline.over(phase)
-    prior = PosePrior.over(spline.knots)
-    expected = pose_from_points(placement.points)
-    share = np.minimum(np.gradient(phase) * LOOKS_PER_CYCLE, 1)[:, None]
-    camera_x, camera_y, distance = course.camera.position
-    viewpoint = camera_x + course.belt + 1j * camera_y
-    yaw = np.radians(course.camera.obliquity_deg(float(np.median(course.advance - course.belt))))
+class Refiner:
+    """Gauss-Newton rounds on one pass. `near_sign` is 1 if leg 0 is the near leg, -1 if not, 0 if unknown."""
 
-    departure = _smooth(pose_from_points(start) - expected, spline, prior)
-    mean, precision = shape_prior(anatomy, yaw, 0)
-    shape = mean
-    for number, tolerance in enumerate((*COARSE_ROUNDS, *FINE_ROUNDS)):
-        pose = expected + spline.at_frames(departure)
-        posed = pose_body(pose, shape, viewpoint, distance)
-        reach = max(REACH_IN_TOLERANCES * tolerance, LEAST_REACH)
-        edges = find_edges(silhouettes.evidence, course.to_crops, posed.seen, reach)
-        by_frame, corner = linearise(
-            posed, pose, edges.normals, edges.gaps, share * _weights(edges, tolerance)
-        )
-        if known is not None:
-            known(by_frame, pose)
-        band, border = spline.gather(by_frame)
-        border[:, -1] += prior.pull(departure)
-        corner += np.column_stack([precision, precision @ (mean - shape)])
-        knot_step, shape_step, certainty = solve_bordered(band + prior.band, border, corner)
-        departure, shape = departure + knot_step, shape + shape_step
-        if number == len(COARSE_ROUNDS) - 1:
-            along = np.zeros(len(shape))
-            along[HIP_DEPTH:DROP] = DEPTHS / (DEPTHS @ DEPTHS)
-            parallax, parallax_sd = along @ shape, np.sqrt(along @ np.linalg.solve(certainty, along))
-            mean, precision = shape_prior(anatomy, yaw, 1 if parallax > 0 else -1)
-    pose = expected + spline.at_frames(departure)
-    posed = pose_body(pose, shape, viewpoint, distance)
-    edges = find_edges(silhouettes.evidence, course.to_crops, posed.seen, LEAST_REACH)
-    return Fit(pose, shape, phase, posed, edges, parallax, parallax_sd)
+    def __init__(self, course: Course, placement: Placement, anatomy: Anatomy) -> None:
+        self.course, self.anatomy = course, anatomy
+        self.phase = placement.phase.mean(axis=1)
+        self.spline = Spline.over(self.phase)
+        self.expected = pose_from_points(placement.points)
+        self.pose_prior = PosePrior.over(self.spline.knots)
+        self.shape_precision = shape_prior(anatomy, np.radians(course.obliquity_deg))
 
+    def start(self, points: Floats) -> tuple[Floats, Floats]:
+        """The departure that follows these joint positions, and the average shape."""
+        by_frame = np.zeros((len(points), POSE_SIZE, POSE_SIZE + 2))
+        _hold(by_frame, pose_from_points(points) - self.expected, SEARCH_SD)
+        band, border = self.spline.gather(by_frame)
+        departure, _ = solve_bordered(band + self.pose_prior.band, border, np.array([[1.0, 0.0]]))
+        return departure, self.anatomy.mean
 
-def _smooth(departure: Floats, spline: Spline, prior: PosePrior) -> Floats:
-    """Knots for a departure given per frame."""
-    by_frame = np.zeros((len(departure), POSE_SIZE, POSE_SIZE + 2))
-    by_frame[:, :, :POSE_SIZE] = np.eye(POSE_SIZE) / SEARCH_SD**2
-    by_frame[:, :, -1] = departure / SEARCH_SD**2
-    band, border = spline.gather(by_frame)
-    return solve_bordered(band + prior.band, border, np.array([[1.0, 0.0]]))[0]
+    def refine(
+        self,
+        evidence: Image,
+        departure: Floats,
+        shape: Floats,
+        rounds: tuple[float, ...],
+        near_sign: int = 0,
+        known: Floats | None = None,
+    ) -> Fit:
+        """`known` [frame, pose] pins the pose wherever it is not NaN, which is how the anatomy is learnt."""
+        looks = np.minimum(np.gradient(self.phase) * LOOKS_PER_CYCLE, 1)[:, None]
+        for tolerance in rounds:
+            fit = self._look(evidence, departure, shape, near_sign, REACH_IN_TOLERANCES * tolerance)
+            weights = looks * edge_weights(fit.edges, tolerance)
+            by_frame, corner = linearise(fit.posed, fit.pose, fit.edges.normals, fit.edges.gaps, weights)
+            if known is not None:
+                _hold(by_frame, known - fit.pose, KNOWN_SD)
+            band, border = self.spline.gather(by_frame)
+            border[:, -1] += self.pose_prior.pull(departure)
+            corner[:, :-1] += self.shape_precision
+            corner[:, -1] += self.shape_precision @ (self.anatomy.mean - shape)
+            knot_step, shape_step = solve_bordered(band + self.pose_prior.band, border, corner)
+            departure, shape = departure + knot_step, shape + shape_step
+        return self._look(evidence, departure, shape, near_sign, LEAST_REACH)
+
+    def _look(self, evidence: Image, departure: Floats, shape: Floats, near_sign: int, reach: float) -> Fit:
+        pose = self.expected + self.spline.at_frames(departure)
+        posed = pose_body(pose, shape, near_sign, self.course.viewpoint, self.course.camera.position[2])
+        edges = find_edges(evidence, self.course.to_crops, posed.seen, max(reach, LEAST_REACH))
+        gaps = edges.gaps - bulges(causes(pose, posed, near_sign), self.anatomy.flesh)
+        return Fit(pose, shape, self.phase, departure, posed, replace(edges, gaps=gaps))
 
 
-def _weights(edges: Edges, tolerance: float) -> Floats:
+def edge_weights(edges: Edges, tolerance: float) -> Floats:
     """Trust each vertex as far as it has kept to the edge over the walk: little under a hem or a hand."""
     squares = np.square(edges.gaps)
     capped = np.minimum(squares, (3 * tolerance) ** 2)
     noise = tolerance**2 + (edges.contrast * capped).sum(axis=0) / (edges.contrast.sum(axis=0) + 1)
     limit = noise * np.where(edges.gaps > 0, OUTLIER_OUTSIDE**2, OUTLIER_INSIDE**2)
     return edges.contrast / noise / np.square(1 + squares / limit)
+
+
+def _hold(by_frame: Floats, misses: Floats, sd: float) -> None:
+    """Add to each frame's equations that its pose should move by `misses`, where these are not NaN."""
+    entries = np.arange(POSE_SIZE)
+    by_frame[:, entries, entries] += np.isfinite(misses) / sd**2
+    by_frame[:, :, -1] += np.nan_to_num(misses) / sd**2

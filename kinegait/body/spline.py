@@ -40,15 +40,12 @@ class Spline:
         return (self.weights[:, None] @ values[self.first[:, None] + np.arange(ORDER)])[:, 0]
 
     def gather(self, by_frame: Floats) -> tuple[Floats, Floats]:
-        """The frames' equations as the knots': a lower band [unknown, diagonal], and the columns beside it."""
+        """The frames' equations as the knots': a band [unknown, diagonal], and the columns beside it."""
         return _gather(by_frame, self.first, self.weights, self.knots)
 
 
-def solve_bordered(band: Floats, border: Floats, corner: Floats) -> tuple[Floats, Floats, Floats]:
-    """Solve for knots and shape together; the last column of `border` and `corner` is the right-hand side.
-
-    Returns both steps, and the shape's precision once the knots have been eliminated.
-    """
+def solve_bordered(band: Floats, border: Floats, corner: Floats) -> tuple[Floats, Floats]:
+    """The steps of knots and shape. The last column of `border` and `corner` is the right-hand side."""
     lower = cholesky_banded(band.T, lower=True, overwrite_ab=True, check_finite=False)
     whitened, _ = dtbtrs(lower, border, uplo="L")
     reduced = corner - (whitened.T @ whitened)[:-1]
@@ -56,7 +53,7 @@ def solve_bordered(band: Floats, border: Floats, corner: Floats) -> tuple[Floats
         cho_factor(reduced[:, :-1], check_finite=False), reduced[:, -1], check_finite=False
     )
     knot_step, _ = dtbtrs(lower, whitened[:, -1] - whitened[:, :-1] @ shape_step, uplo="L", trans="T")
-    return knot_step.reshape(-1, POSE_SIZE), shape_step, reduced[:, :-1]
+    return knot_step.reshape(-1, POSE_SIZE), shape_step
 
 
 @kernel

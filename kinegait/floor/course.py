@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kinegait.camera import Camera, locate_camera, shifts
 from kinegait.conventions import Bools, Floats
@@ -39,6 +40,17 @@ class Course:
     to_scene: Floats
     to_crops: Floats
     view: SideView
+
+    @property
+    def viewpoint(self) -> NDArray[np.complex128]:
+        """[frame] x + iy of the point of the plane that the camera is square-on to."""
+        return self.camera.position[0] + self.belt + 1j * self.camera.position[1]
+
+    @property
+    def obliquity_deg(self) -> float:
+        """How far from square-on the camera sees the middle of the pass."""
+        aside = np.median(self.advance - self.viewpoint.real)
+        return float(np.degrees(np.arctan2(abs(aside), self.camera.position[2])))
 
 
 def find_course(silhouettes: Silhouettes) -> Course:

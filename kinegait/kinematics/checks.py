@@ -14,8 +14,7 @@ LEAST_AGREEMENT = 0.5
 
 
 def check_fit(fitted: FittedPass) -> None:
-    course = fitted.course
-    obliquity = course.camera.obliquity_deg(float(np.median(course.advance - course.belt)))
+    obliquity = fitted.course.obliquity_deg
     if obliquity > MOST_OBLIQUE_DEG:
         raise NoWalkError(
             f"The walker heads toward or away from the camera, about {obliquity:.0f} degrees off a side view. "

@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from kinegait.body import near_log_odds
 from kinegait.body.appearance import describe_appearance
 from kinegait.body.build import describe_build, stature
 from kinegait.body.outline import ASPECT
@@ -78,7 +77,7 @@ def measure(fitted: FittedPass) -> Measurement:
     facing = "right" if course.camera.faces_right else "left"
     appearance = describe_appearance(silhouettes.evidence, course.to_crops, fit, fitted.support.measured)
     body = describe_build(fit.shape) | appearance
-    return Measurement(series[::travel], facing, fitted.backwards, near_log_odds(fit), body)
+    return Measurement(series[::travel], facing, fitted.backwards, fitted.near_log_odds, body)
 
 
 def _about_steady_advance(pelvis: Floats, clock: Floats, phase: Floats, measured: Bools) -> Floats:

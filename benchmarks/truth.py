@@ -1,0 +1,41 @@
+"""The rendered clips with exact ground truth."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from kinegait.body.pose import pose_from_points, segment_angles
+from kinegait.conventions import JOINTS, SIDES
+
+
+@dataclass(frozen=True)
+class Clip:
+    folder: Path
+    meta: dict
+    table: pd.DataFrame
+
+    def angles(self, frames):
+        """[frame, side, joint] in degrees."""
+        columns = [f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS]
+        return self.table[columns].to_numpy()[frames].reshape(-1, 2, 3)
+
+    def errors(self, pose, frames):
+        """Of a pose, [frame, leg, joint] in degrees, and which side each leg turned out to be."""
+        thigh, shank, foot, _ = np.moveaxis(np.degrees(segment_angles(pose)), -1, 0)
+        angles = np.stack([thigh, thigh - shank, foot - shank], axis=-1)
+        options = [(angles - self.angles(frames)[:, sides], sides) for sides in ([0, 1], [1, 0])]
+        return min(options, key=lambda option: abs(option[0]).mean())
+
+    def point_errors(self, points, frames):
+        return self.errors(pose_from_points(points), frames)
+
+
+def read_clips(folder, conditions=None):
+    clips = [
+        Clip(path.parent, json.loads(path.read_text()), pd.read_csv(path.parent / "truth.csv"))
+        for path in sorted(folder.glob("*/meta.json"))
+    ]
+    return [clip for clip in clips if conditions is None or clip.meta["condition"] in conditions]

@@ -1,0 +1,54 @@
+"""What is expected of the pose before looking: a small, smooth departure from the template."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinegait.body.pose import FOOT, FOREFOOT, LEGS, POSE_SIZE
+from kinegait.body.spline import ORDER
+from kinegait.conventions import Floats
+
+# How far the pose departs from the template, and that departure's first and second differences from
+# knot to knot. The order is the pose's, in body heights and radians; the forefoot's is against the foot.
+POSE_SD = np.array(
+    [
+        [3.0, 3.0, 0.015, 0.01, 0.5, 0.3, 0.3, 0.4, 0.3],
+        [0.01, 0.006, 0.003, 0.002, 0.01, 0.04, 0.06, 0.09, 0.15],
+        [0.002, 0.002, 0.001, 0.001, 0.005, 0.02, 0.03, 0.07, 0.2],
+    ]
+)
+
+
+@dataclass(frozen=True)
+class PosePrior:
+    """`precisions` [order of difference, pose, pose] hold the departure small and smooth."""
+
+    precisions: Floats
+    band: Floats
+
+    @classmethod
+    def over(cls, knots: int) -> "PosePrior":
+        relative = np.eye(POSE_SIZE)
+        for leg in LEGS:
+            relative[leg.start + FOREFOOT, leg.start + FOOT] = -1
+        deviations = np.column_stack([POSE_SD, POSE_SD[:, LEGS[0]]])
+        precisions = relative.T @ (relative / deviations[:, :, None] ** 2)
+        # [knot, pose, knots later, pose], then each row from its diagonal on.
+        blocks = np.zeros((knots, POSE_SIZE, ORDER + 1, POSE_SIZE))
+        for order, precision in enumerate(precisions):
+            stencil = np.diff(np.eye(order + 1), order)[:, 0]
+            for first, later in zip(*np.triu_indices(order + 1), strict=True):
+                blocks[first : knots - order + first, :, later - first] += (
+                    stencil[first] * stencil[later] * precision
+                )
+        rows = blocks.reshape(knots, POSE_SIZE, -1)
+        band = np.stack([rows[:, row, row : row + ORDER * POSE_SIZE] for row in range(POSE_SIZE)], axis=1)
+        return cls(precisions, band.reshape(knots * POSE_SIZE, -1))
+
+    def pull(self, departure: Floats) -> Floats:
+        """The prior's side of the equations at a departure [knot, pose]."""
+        pull = np.zeros_like(departure)
+        for order, precision in enumerate(self.precisions):
+            strain = np.diff(departure, order, axis=0) @ precision
+            pull -= (-1) ** order * np.diff(np.pad(strain, ((order, order), (0, 0))), order, axis=0)
+        return pull.ravel()
