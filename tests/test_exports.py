@@ -136,6 +136,11 @@ def test_what_cannot_be_exported_is_refused_beforehand(formats, model, message):
         export.check_formats(formats, model, Settings())
 
 
+def test_every_second_frame_is_no_gap(analysis, tmp_path):
+    (path,) = export.write_mot(replace(analysis, angles=analysis.angles[::2]), tmp_path)
+    assert len(pd.read_csv(path, sep="\t", skiprows=6)) == 45
+
+
 def test_times_are_never_guessed(analysis, tmp_path):
     with pytest.raises(InputError, match="--fps"):
         export.write_mot(replace(analysis, angles=analysis.angles.assign(time_s=np.nan)), tmp_path)

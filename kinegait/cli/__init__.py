@@ -8,7 +8,17 @@ import click
 
 from kinegait.errors import KinegaitError
 
-COMMANDS = ("demo", "extract", "compare", "template", "signature", "enroll", "identify", "evaluate")
+COMMANDS = (
+    "demo",
+    "extract",
+    "compare",
+    "inspect",
+    "template",
+    "signature",
+    "enroll",
+    "identify",
+    "evaluate",
+)
 
 
 class Commands(click.Group):

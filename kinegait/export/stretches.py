@@ -47,7 +47,12 @@ def stretches(analysis: Analysis) -> list[Stretch]:
     if not all(walk.timed for walk in cycles):
         raise InputError("mot, trc and c3d files need times, but the frame rate is unknown. Give --fps.")
     backwards = {walk.walk for walk in cycles if walk.backwards}
-    return [part for walk in analysis.walks for part in _split(analysis, walk, walk.walk in backwards)]
+    parts = [part for walk in analysis.walks for part in _split(analysis, walk, walk.walk in backwards)]
+    if not parts:
+        raise InputError(
+            f"mot, trc and c3d files need both legs in {FEWEST_FRAMES} frames in a row. Export csv."
+        )
+    return parts
 
 
 def _split(analysis: Analysis, walk: Walk, backwards: bool) -> list[Stretch]:
@@ -59,7 +64,8 @@ def _split(analysis: Analysis, walk: Walk, backwards: bool) -> list[Stretch]:
     # One foot or the other is always on the floor.
     rows["y"] = rows["trunk_y"]
     rows["y"] -= np.median(_points(rows, walk.body)[:, :, [HEEL, TOE], 1].min(axis=(1, 2)))
-    runs = [run for _, run in rows.groupby((rows["frame"].diff() != 1).cumsum()) if len(run) >= FEWEST_FRAMES]
+    steps = rows["frame"].diff()  # a folder may hold only every second frame
+    runs = [run for _, run in rows.groupby((steps > steps.median()).cumsum()) if len(run) >= FEWEST_FRAMES]
     parts = []
     for number, run in enumerate(runs, 1):
         start, end = run["time_s"].iloc[[0, -1]]
