@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kinegait.sources import Input, storage
-from kinegait.sources.saved import read_receipt
+from kinegait.sources.saved import RECEIPT, read_receipt
 
 FORBIDDEN = re.compile(r'[\x00-\x1f<>:"|?*]' if os.name == "nt" else r"[\x00-\x1f]")
 MAX_NAME_BYTES = 200
@@ -73,13 +73,11 @@ def _is_own(folder: Path, item: Input) -> bool:
 
 
 def _is_free(output: Path, name: str, reserved: tuple[str, ...]) -> bool:
-    if name.split("/")[0].casefold() in reserved:
+    """Whether no file is there or on the way there. Subfolders may be: they can be other inputs' results."""
+    top, folder = name.split("/")[0], output / name
+    if top.casefold() in reserved or (output / top).is_file() or folder.is_file():
         return False
-    try:
-        return not any(
-            entry.is_file() and not storage.STRAY.match(entry.name) for entry in (output / name).iterdir()
-        ) and not read_receipt(output / name)
-    except FileNotFoundError:
+    if not folder.is_dir():
         return True
-    except OSError:
-        return False
+    files = [entry.name for entry in folder.iterdir() if entry.is_file()]
+    return RECEIPT not in files and all(map(storage.STRAY.match, files))

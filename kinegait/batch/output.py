@@ -27,7 +27,8 @@ class OutputFolder:
 
     def __init__(self, folder: Path, inputs: list[Input]) -> None:
         self.folder = folder.absolute()
-        names = choose_names(inputs, self.folder, reserved=(INDEX, WALKS))
+        with writing(folder):
+            names = choose_names(inputs, self.folder, reserved=(INDEX, WALKS))
         self.inputs = [replace(item, name=name) for item, name in zip(inputs, names, strict=True)]
         self._own_table(WALKS, WALK_COLUMNS)
         self.earlier = self._earlier_results()

@@ -116,7 +116,7 @@ def _on_cluster(work: Work, inputs: Sequence[Input], scheduler: str) -> Replies:
 
         futures = client.map(_attempt_in_worker, inputs, work=work, speaks=False, pure=False)
         places = {future.key: place for place, future in enumerate(futures)}
-        for future in as_completed(futures):
+        for future in as_completed(futures, loop=client.loop):
             try:
                 yield places[future.key], future.result()
             except KilledWorker:

@@ -1,0 +1,3 @@
+from kinegait.cli import main
+
+main(prog_name="kinegait")
