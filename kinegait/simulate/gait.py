@@ -22,6 +22,7 @@ PLANTED_WALKING, PLANTED_RUNNING = 0.58, 0.33  # cycles for which the heel or th
 PERSONAL_DEG = (1.0, 1.8, 1.2)  # the SD between people of each harmonic of hip, knee and ankle
 FLAT_FOOT = np.radians(4)  # a planted foot that the curves tilt by less than this lies flat
 CLEARANCE = 0.008  # under the sole in mid-swing
+STIFF_KNEE_DEG = 42  # the flexion that a stiff knee never reaches
 LIMP_HURRY = 0.07  # cycles by which a limp shortens the stance
 
 # A jog, sketched: the phase, then hip, knee and ankle in degrees.
@@ -60,7 +61,7 @@ def make_gait(scenario: Scenario, build: Build, random: np.random.Generator) -> 
         if scenario.limp == side:
             angles = angles * (0.7, 0.8, 0.6) + (3, 4, 0)
         if scenario.stiff_knee == side:
-            angles[:, 1:] = angles[:, 1:] * (0.55, 0.6) + (2, 2)
+            angles[:, 1] = STIFF_KNEE_DEG * np.tanh(angles[:, 1] / STIFF_KNEE_DEG)
         planted.append(own_phase <= (PLANTED_RUNNING if scenario.running else PLANTED_WALKING))
         legs.append(_leg_on_footprint(np.radians(angles), planted[-1], build))
 
