@@ -45,9 +45,10 @@ def demo(output: Path) -> None:
         figure.savefig(draft, dpi=110)
     export.write_extras(analysis, output, report=True, overlay=True)
 
-    click.echo("\nMean error against the truth, in degrees:")
+    click.echo("\nMean error in degrees    as measured    without each curve's offset")
     for joint in JOINTS:
         columns = [f"{side}_{joint}_deg" for side in SIDES]
         errors = analysis.angles.set_index("frame")[columns] - clip.angles[columns]
-        click.echo(f"  {joint:<6}{errors.abs().mean().mean():5.1f}")
+        whole, shape = (table.abs().mean().mean() for table in (errors, errors - errors.mean()))
+        click.echo(f"{joint:<25}{whole:<15.1f}{shape:.1f}")
     click.echo(f"\nSee {PLOT}, report.html, overlay.webm and angles.csv in {output}")
