@@ -18,7 +18,7 @@ SIZE_SD = 0.02
 # The camera's tilt is unknown by this many radians, and its focal length by this share.
 KEYSTONE_SD, FOCAL_LENGTH_SD = 0.02, 0.25
 # The outline varies as a whole (a generous segmenter), in girth (clothes), locally, and vertex by vertex.
-SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.004, 0.006, 0.002, 0.0015
+SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.004, 0.006, 0.001, 0.001
 GIRTH_SPAN, LOCAL_SPAN = 0.12, 0.06
 TRUNK_LOOSENESS = 2.0
 

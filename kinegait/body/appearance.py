@@ -17,7 +17,7 @@ from kinegait.silhouettes import CERTAIN
 CELL = 0.01
 LOWEST, ROWS = -0.1, 60
 REARMOST, COLUMNS = -0.2, 48
-ROWS_PER_BAND = 2
+ROWS_PER_BAND, TORSO_BANDS = 2, 21
 # Front and back are parted at the middle of the trunk, which lies ahead of the hip joints.
 BACK_COLUMNS = 23
 # Evidence this many times weaker than certain still counts in full, as that of a video often is.
@@ -49,7 +49,7 @@ def describe_appearance(evidence: Image, to_crops: Floats, fit: Fit, measured: B
     bands = cover.reshape(-1, ROWS_PER_BAND, COLUMNS).mean(axis=1) * CELL
     sides = {"back": bands[:, :BACK_COLUMNS], "front": bands[:, BACK_COLUMNS:]}
     return {
-        f"{side}_profile_{band:02}": round(float(thickness), 5)
+        f"{'torso' if band < TORSO_BANDS else 'head'}_{side}_{band:02}": round(float(thickness), 5)
         for side, cells in sides.items()
         for band, thickness in enumerate(cells.sum(axis=1))
     }

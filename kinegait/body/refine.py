@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kinegait.body.anatomy import Anatomy, shape_prior
-from kinegait.body.edges import Edges, find_edges
+from kinegait.body.edges import BURIED, Edges, find_edges
 from kinegait.body.flesh import bulges, causes
 from kinegait.body.habits import PosePrior
 from kinegait.body.linearise import linearise
@@ -24,6 +24,7 @@ REACH_IN_TOLERANCES, LEAST_REACH = 3.5, 0.03
 OUTLIER_OUTSIDE, OUTLIER_INSIDE = 2.0, 3.0
 # Errors persist from frame to frame, so a cycle counts as this many looks however many frames it has.
 LOOKS_PER_CYCLE = 20.0
+LOST_WEIGHT, NOISE_CAP, NOISE_GAIN = 0.3, 3.0, 1.0
 # How closely the first guess keeps to the search, and the fit to a pose known from elsewhere.
 SEARCH_SD, KNOWN_SD = 0.01, 0.001
 
@@ -95,8 +96,9 @@ class Refiner:
 def edge_weights(edges: Edges, tolerance: float) -> Floats:
     """Trust each vertex as far as it has kept to the edge over the walk: little under a hem or a hand."""
     squares = np.square(edges.gaps)
-    capped = np.minimum(squares, (3 * tolerance) ** 2)
-    noise = tolerance**2 + (edges.contrast * capped).sum(axis=0) / (edges.contrast.sum(axis=0) + 1)
+    lost = (edges.outcomes == BURIED) * LOST_WEIGHT
+    capped = edges.contrast * np.minimum(squares, (NOISE_CAP * tolerance) ** 2) + lost * LEAST_REACH**2
+    noise = tolerance**2 + NOISE_GAIN * capped.sum(axis=0) / ((edges.contrast + lost).sum(axis=0) + 1)
     limit = noise * np.where(edges.gaps > 0, OUTLIER_OUTSIDE**2, OUTLIER_INSIDE**2)
     return edges.contrast / noise / np.square(1 + squares / limit)
 

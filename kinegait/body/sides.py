@@ -13,8 +13,6 @@ from kinegait.conventions import ANKLE, HEEL, KNEE, TOE, Floats, Image
 from kinegait.floor import Course
 from kinegait.motion import Placement
 
-# The part of its cycle in which a foot is flat on the floor.
-FOOT_FLAT = (0.1, 0.35)
 # In body heights: how much a footprint's height and a step's length differ from step to step.
 FOOTPRINT_NOISE, STEP_NOISE = 0.008, 0.02
 # And what no number of steps averages away, such as a sloping floor or a shadow under one foot.
@@ -33,18 +31,17 @@ def parallax_log_odds(fit: Fit, course: Course, placement: Placement, support: S
     _, height, distance = course.camera.position
     apart = 2 * DEPTHS[ANKLE] / distance
 
-    phase = placement.phase % 1
-    frames, legs = np.nonzero((phase > FOOT_FLAT[0]) & (phase < FOOT_FLAT[1]) & support.measured)
+    frames, legs = np.nonzero(placement.foot_flat & support.measured)
     soles = points[frames, legs, HEEL : TOE + 1, 1].mean(axis=1)
     floor = np.vander(course.advance[frames] - course.advance.mean(), 2)
-    lower, lower_sd = _slope(soles, legs - 0.5, floor, fit.phase[frames], FOOTPRINT_NOISE, FOOT_FLAT)
+    lower, lower_sd = _slope(soles, legs - 0.5, floor, fit.phase[frames], FOOTPRINT_NOISE, 0.25)
 
     rows = support.measured.all(axis=1)
     ahead = (points[rows, 0] - points[rows, 1])[:, KNEE : ANKLE + 1, 0].mean(axis=1)
     turns = 2 * np.pi * np.outer(fit.phase[rows], [1, 3])
     stepping = np.column_stack([np.ones(len(turns)), np.cos(turns), np.sin(turns)])
     aside = (course.advance - course.viewpoint.real)[rows]
-    gain, gain_sd = _slope(ahead, aside, stepping, fit.phase[rows], STEP_NOISE, (0, 0.5))
+    gain, gain_sd = _slope(ahead, aside, stepping, fit.phase[rows], STEP_NOISE, 0.5)
     return _log_odds(lower, apart * height, np.hypot(lower_sd, FOOTPRINT_BIAS)) + _log_odds(
         gain, apart, gain_sd
     )
@@ -70,13 +67,13 @@ def occlusion_log_odds(fit: Fit, course: Course, colours: Image) -> float:
 
 
 def _slope(
-    values: Floats, cause: Floats, others: Floats, phase: Floats, noise: float, span: tuple[float, float]
+    values: Floats, cause: Floats, others: Floats, phase: Floats, noise: float, span: float
 ) -> tuple[float, float]:
     """The least-squares effect of `cause` and its error, if each `span` of a cycle is one look with `noise`."""
     if len(values) <= others.shape[1] + 1:
         return 0.0, np.inf
     own = cause - others @ np.linalg.lstsq(others, cause)[0]
-    looks = np.median(np.diff(phase)) / (span[1] - span[0])
+    looks = np.median(np.diff(phase)) / span
     spread = own @ own + 1e-12
     DEBUG.append(float(own @ values / spread))
     return float(own @ values / spread), float(noise / np.sqrt(spread * looks))

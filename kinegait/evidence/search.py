@@ -12,48 +12,65 @@ from kinegait.motion import Placement
 
 STEPS = np.linspace(-1, 1, 5)
 # Each level's window (the standard deviation of a Gaussian, in cycles) and reach (in body heights).
-LEVELS = ((0.5, 0.04), (0.07, 0.05), (0.035, 0.02))
-# The votes, in cells per disc, that a move to the end of the reach must gain to be worth it.
-RELUCTANCE = 0.12
-# The accumulator's peak is the mean of its cells weighted by exp(votes / this), which falls between cells.
+LEVELS = ((0.25, 0.03), (0.07, 0.045), (0.025, 0.022))
+# An accumulator's peak is the mean of its cells weighted by exp(votes / this), so it falls between cells.
 PEAK_SOFTNESS = 0.06
-# Where the legs are this close, in body heights, the silhouette's middle is neither's, so discs shrink.
-OVERLAP, SHRUNK = 0.09, 0.6
 
 
 @dataclass(frozen=True)
 class Limb:
-    """discs: (from point, to point, share of the way, distance in front of that, radius). carries: share per point."""
+    """A few discs that should lie in the silhouette, and the points that move to put them there.
+
+    discs: (from point, to point, share of the way, distance in front of that, radius).
+    carries: the share of a move that each point makes.
+    reluctance: the votes per disc, in cells, that a move to the end of the reach must gain.
+    """
 
     name: str
     discs: tuple[tuple[int, int, float, float, float], ...]
     carries: dict[int, float]
     vertical_reach: float
+    reluctance: float
 
 
 LIMBS = (
     Limb(
         "ankle",
-        (
-            (KNEE, ANKLE, 0.7, 0, 0.032),
-            (KNEE, ANKLE, 1.0, 0, 0.03),
-            (HEEL, ANKLE, 0.6, 0, 0.024),
-            (HEEL, TOE, 0.55, 0.02, 0.02),
-            (HEEL, TOE, 1.05, 0.014, 0.014),
+        discs=(
+            (KNEE, ANKLE, 0.7, -0.003, 0.029),
+            (KNEE, ANKLE, 1.0, 0.0, 0.029),
+            (HEEL, TOE, 0.15, 0.021, 0.021),
+            (HEEL, TOE, 0.6, 0.021, 0.021),
         ),
-        {KNEE: 0.5, ANKLE: 1, HEEL: 1, TOE: 1},
-        0.8,
+        carries={KNEE: 0.35, ANKLE: 1, HEEL: 1, TOE: 0.8},
+        vertical_reach=0.7,
+        reluctance=0.05,
     ),
     Limb(
-        "toe", ((HEEL, TOE, 0.7, 0.018, 0.018), (HEEL, TOE, 1.1, 0.013, 0.013)), {TOE: 0.5, HEEL: -0.15}, 1.0
+        "toe",
+        discs=((HEEL, TOE, 0.8, 0.013, 0.015), (HEEL, TOE, 1.3, 0.007, 0.012)),
+        carries={TOE: 0.4},
+        vertical_reach=1.0,
+        reluctance=0.08,
     ),
     Limb(
         "knee",
-        ((HIP, KNEE, 0.7, 0.008, 0.046), (HIP, KNEE, 1.0, 0.002, 0.04), (KNEE, ANKLE, 0.3, -0.007, 0.038)),
-        {KNEE: 1},
-        0.3,
+        discs=(
+            (HIP, KNEE, 0.7, 0.007, 0.036),
+            (HIP, KNEE, 1.0, 0.002, 0.031),
+            (KNEE, ANKLE, 0.3, -0.007, 0.03),
+        ),
+        carries={KNEE: 1},
+        vertical_reach=0.2,
+        reluctance=0.2,
     ),
-    Limb("hip", ((HIP, KNEE, 0.1, 0.016, 0.055), (HIP, KNEE, 0.45, 0.013, 0.05)), {HIP: 0.5}, 0.1),
+    Limb(
+        "hip",
+        discs=((HIP, KNEE, 0.1, 0.016, 0.049), (HIP, KNEE, 0.45, 0.013, 0.045)),
+        carries={HIP: 0.6},
+        vertical_reach=0.1,
+        reluctance=0.12,
+    ),
 )
 
 
@@ -83,7 +100,7 @@ def gather_evidence(view: SideView, placement: Placement) -> Search:
                 _ballot(limb, (points - corner) / CELL, moves / CELL, depths), window * frames_per_cycle
             )
             accumulators[limb.name].append(votes)
-            points = points + np.tensordot(_peak(votes), moves, 1)
+            points = points + np.tensordot(_peak(votes, limb.reluctance), moves, 1)
         return descend(points, finer)
 
     points = descend(placement.points, LEVELS)
@@ -100,9 +117,7 @@ def _ballot(limb: Limb, points: Floats, moves: Floats, depths: Floats) -> Floats
     bones = points[:, :, ends] - points[:, :, starts]
     fronts = bones[..., ::-1] * [-1, 1] / np.linalg.norm(bones, axis=-1, keepdims=True)
     samples = blend @ points + lifts[:, None] * fronts
-    apart = np.linalg.norm(samples - samples[:, ::-1], axis=-1) * CELL / OVERLAP
-    shifts = np.broadcast_to((blend @ moves)[:, None, None], (2, *samples.shape)).copy()
-    return vote(depths, samples, shifts, radii * np.clip(apart, SHRUNK, 1), STEPS) / len(limb.discs)
+    return vote(depths, samples, blend @ moves, radii, STEPS) / len(limb.discs)
 
 
 def _pool(votes: Floats, window_frames: float) -> Floats:
@@ -112,9 +127,9 @@ def _pool(votes: Floats, window_frames: float) -> Floats:
     return pooled.reshape(votes.shape)
 
 
-def _peak(votes: Floats) -> Floats:
+def _peak(votes: Floats, reluctance: float) -> Floats:
     """[frame, leg, parameter]"""
-    scores = votes - RELUCTANCE * np.add.outer(STEPS**2, STEPS**2)
+    scores = votes - reluctance * np.add.outer(STEPS**2, STEPS**2)
     weights = np.exp((scores - scores.max(axis=(2, 3), keepdims=True)) / PEAK_SOFTNESS)
     moments = np.stack([weights.sum(axis=3) @ STEPS, weights.sum(axis=2) @ STEPS], axis=-1)
     return moments / weights.sum(axis=(2, 3))[..., None]

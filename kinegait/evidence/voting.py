@@ -31,9 +31,9 @@ def depth_maps(evidence: Floats) -> Floats:
 def vote(depths: Floats, samples: Floats, moves: Floats, radii: Floats, steps: Floats) -> Floats:
     """Accumulators [frame, leg, first parameter, second parameter].
 
-    A limb is a few discs: `samples` [frame, leg, disc, xy] in cells, with `radii` [frame, leg, disc].
-    A unit of each parameter shifts them by `moves` [parameter, frame, leg, disc, xy], and each is
-    tried at all `steps`. A disc votes its depth in the silhouette, up to the depth at which it fits.
+    A limb is a few discs: `samples` [frame, leg, disc, xy] in cells, with their `radii`. A unit of
+    each parameter shifts them by `moves` [parameter, disc, xy], and each is tried at all `steps`.
+    A disc votes its depth in the silhouette, up to the depth at which it fits.
     """
     frames, legs, discs, _ = samples.shape
     _, rows, columns = depths.shape
@@ -43,9 +43,9 @@ def vote(depths: Floats, samples: Floats, moves: Floats, radii: Floats, steps: F
         for leg in range(legs):
             for disc in range(discs):
                 x0, y0 = samples[frame, leg, disc, 0], samples[frame, leg, disc, 1]
-                first_x, first_y = moves[0, frame, leg, disc, 0], moves[0, frame, leg, disc, 1]
-                second_x, second_y = moves[1, frame, leg, disc, 0], moves[1, frame, leg, disc, 1]
-                radius = radii[frame, leg, disc]
+                first_x, first_y = moves[0, disc, 0], moves[0, disc, 1]
+                second_x, second_y = moves[1, disc, 0], moves[1, disc, 1]
+                radius = radii[disc]
                 for i in range(len(steps)):
                     for j in range(len(steps)):
                         x = min(max(x0 + steps[i] * first_x + steps[j] * second_x, 0.0), columns - 1.001)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from kinegait.camera import Camera, locate_camera, shifts
 from kinegait.conventions import Bools, Floats
 from kinegait.errors import NoWalkError
-from kinegait.floor.side_view import CELL, COLUMNS, SideView, view_side
+from kinegait.floor.belt import belt_speed
+from kinegait.floor.side_view import SideView, view_side
 from kinegait.silhouettes import Silhouettes
 
 # From the soles to the crown, in body heights, on average: nobody walks at their standing height.
@@ -19,6 +20,8 @@ SOLE_DIP = 0.01
 LEAST_TRAVEL = 0.55
 # Over less travel than this, in body heights, the head's bobbing would pass for perspective.
 TRAVEL_FOR_PERSPECTIVE = 0.5
+# A walker's head rises and falls by several times this share of their height.
+LEAST_BOB = 0.004
 LEAST_FRAMES = 8
 LEAST_HEIGHT_PX = 30
 
@@ -29,6 +32,7 @@ class Course:
 
     advance: [frame] the trunk's x over the floor.
     belt: [frame] how far the floor has slid back under the camera; all zero unless `in_place`.
+    recentred: each frame was cropped to the figure, which erases the trunk's own motion.
     to_scene, to_crops: [frame, 3, 3] from the plane, fixed to the floor, to the scene and to its crops.
     """
 
@@ -37,6 +41,7 @@ class Course:
     advance: Floats
     belt: Floats
     in_place: bool
+    recentred: bool
     to_scene: Floats
     to_crops: Floats
     view: SideView
@@ -70,6 +75,7 @@ def find_course(silhouettes: Silhouettes) -> Course:
     ends = np.percentile(trunk[whole, 0], [2, 98])
     travel = (ends[1] - ends[0]) / height_px
     in_place = bool(travel < LEAST_TRAVEL)
+    recentred = in_place and _is_pinned(crown[whole, 1], height_px)
     if in_place:
         ends = ends.mean() + np.array([-0.5, 0.5]) * height_px
     elif _robust_line(clock[whole], trunk[whole, 0])[0] < 0:
@@ -88,12 +94,12 @@ def find_course(silhouettes: Silhouettes) -> Course:
         to_scene = camera.to_scene @ shifts(np.column_stack([-belt, 0 * belt]))
         to_crops = shifts(-silhouettes.origins) @ to_scene
         view = view_side(silhouettes, to_crops, advance + belt)
-        return Course(camera, clock, advance + belt, belt, in_place, to_scene, to_crops, view)
+        return Course(camera, clock, advance + belt, belt, in_place, recentred, to_scene, to_crops, view)
 
     course = carried(*seen_from(ends), np.zeros(len(clock)))
     if not in_place:
         return course
-    speed = _belt_speed(course.view, clock)
+    speed = belt_speed(course.view, clock)
     return carried(*seen_from(ends if speed > 0 else ends[::-1]), abs(speed) * (clock - clock[0]))
 
 
@@ -122,6 +128,10 @@ def _landmarks(silhouettes: Silhouettes) -> tuple[Floats, Floats, Floats, Bools]
     return crown + silhouettes.origins, trunk + silhouettes.origins, sole + silhouettes.origins, whole
 
 
+def _is_pinned(crown_rows: Floats, height_px: float) -> bool:
+    return bool(np.subtract(*np.percentile(crown_rows, [90, 10])) < LEAST_BOB * height_px)
+
+
 def _robust_line(x: Floats, y: Floats) -> tuple[float, float]:
     """Slope and intercept, unmoved by a minority of broken silhouettes."""
     half = len(x) // 2
@@ -147,27 +157,3 @@ def _steady(clock: Floats, x: Floats, seen: Bools) -> Floats:
     ahead = (x - slope * clock - intercept)[seen]
     around = np.lib.stride_tricks.sliding_window_view(np.pad(ahead, 3, mode="reflect"), 7)
     return slope * clock + intercept + np.interp(clock, clock[seen], np.median(around, axis=1))
-
-
-def _belt_speed(view: SideView, clock: Floats) -> float:
-    """Body heights per tick at which the planted foot slides back: the speed that piles it up best."""
-    soles = view.band(0.0, 0.035).mean(axis=1)
-    moving = np.maximum(soles - soles.mean(axis=0), 0)
-    frames, columns = np.nonzero(moving)
-    places, weights = view.first_columns[frames] + columns, moving[frames, columns]
-    ticks = clock[frames] - clock[0]
-    tick = np.median(np.diff(clock))
-
-    def sharpness(speed: float) -> float:
-        shifted = places + ticks * (speed / CELL)
-        piled = np.bincount(np.round(shifted - shifted.min()).astype(int), weights)
-        # Less the running mean, since a slow belt piles everything up, planted or not.
-        window = min(COLUMNS // 2, len(piled))
-        ripple = piled - np.convolve(piled, np.ones(window) / window, mode="same")
-        return float(np.square(ripple).sum() / np.square(piled).sum() * np.sqrt(piled.max()))
-
-    if not len(frames):
-        return 0.0
-    speeds = np.geomspace(0.002, 0.09, 50) / tick
-    best = max([*speeds, *-speeds], key=sharpness)
-    return float(max(best * np.linspace(0.93, 1.07, 15), key=sharpness))

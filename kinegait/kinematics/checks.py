@@ -20,7 +20,7 @@ def check_fit(fitted: FittedPass) -> None:
             f"The walker heads toward or away from the camera, about {obliquity:.0f} degrees off a side view. "
             "Put the camera square-on to the path, within 30 degrees."
         )
-    if fitted.support.agreement < LEAST_AGREEMENT:
+    if fitted.support.agreement < LEAST_AGREEMENT or fitted.support.measured.sum() < 8:
         raise NoWalkError(
             f"What moves does not look like legs walking: only {fitted.support.agreement:.0%} of their fitted "
             "outline meets an edge. Film one person from the side with a still camera, with the legs and feet "

@@ -10,7 +10,7 @@ from kinegait.body.outline import ASPECT
 from kinegait.body.pose import FOOT, LEAN, PELVIS_X, PELVIS_Y, SHANK, THIGH, segment_angles
 from kinegait.body.posing import landmarks
 from kinegait.camera import transform
-from kinegait.conventions import Bools, Floats, Ints
+from kinegait.conventions import TOE, Bools, Floats, Ints
 from kinegait.fitting import FittedPass
 
 
@@ -60,6 +60,10 @@ def measure(fitted: FittedPass) -> Measurement:
     pelvis = fit.pose[:, [PELVIS_X, PELVIS_Y]]
     unsqueezed = pelvis / [1 + fit.shape[ASPECT], 1]
     ground = (landmarks(fit.posed.true) + (unsqueezed - pelvis)[:, None, None]) / height
+    if course.in_place:
+        slip = _slip(ground[:, :, TOE, 0], course.clock, fitted.placement.foot_flat & fitted.support.measured)
+        ground[..., 0] -= slip * (course.clock - course.clock[0])[:, None, None]
+    trunk = _about_steady_advance(unsqueezed / height, course.clock, fit.phase, fitted.support.measured)
     travel = -1 if fitted.backwards else 1
     series = PerFrame(
         frames=silhouettes.frames,
@@ -67,9 +71,7 @@ def measure(fitted: FittedPass) -> Measurement:
         angles=np.stack([thigh, thigh - shank, foot - shank], axis=-1),
         pixels=transform((silhouettes.to_picture @ course.to_scene)[:, None], landmarks(fit.posed.seen)),
         ground=ground * [travel, 1],
-        trunk=_about_steady_advance(
-            unsqueezed / height, silhouettes.clock, fit.phase, fitted.support.measured
-        ),
+        trunk=np.full_like(trunk, np.nan) if course.recentred else trunk,
         lean_deg=-np.degrees(fit.pose[:, LEAN]),
         confidence=fitted.support.confidence,
         measured=fitted.support.measured,
@@ -80,13 +82,17 @@ def measure(fitted: FittedPass) -> Measurement:
     return Measurement(series[::travel], facing, fitted.backwards, fitted.near_log_odds, body)
 
 
+def _slip(toes: Floats, clock: Floats, planted: Bools) -> float:
+    """The speed that planted feet still have, which is what the first guess at the belt's missed."""
+    speeds = np.gradient(toes, clock, axis=0)[planted]
+    return float(np.median(speeds)) if len(speeds) else 0.0
+
+
 def _about_steady_advance(pelvis: Floats, clock: Floats, phase: Floats, measured: Bools) -> Floats:
     """Less a trend that can follow a change of pace, but is too stiff to follow a stride."""
-    rows = measured.all(axis=1) if measured.all(axis=1).any() else np.ones(len(clock), bool)
+    rows = measured.any(axis=1)
     degree = max(2, int(np.ptp(phase[rows]) / 2))
-    span = np.interp(clock, clock[rows][[0, -1]], [-1, 1])
-    beyond = (clock - np.clip(clock, *clock[rows][[0, -1]])) / max(np.ptp(clock[rows]), 1e-9)
-    basis = np.polynomial.legendre.legvander(span + 2 * beyond * (degree == 2), degree)
+    basis = np.polynomial.legendre.legvander(np.interp(clock, clock[rows][[0, -1]], [-1, 1]), degree)
     return pelvis - basis @ np.linalg.lstsq(basis[rows], pelvis[rows])[0]
 
 

@@ -4,18 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.conventions import ANKLE, HIP, KNEE, Floats
+from kinegait.conventions import ANKLE, HIP, KNEE, Bools, Floats
 from kinegait.motion.descriptors import position, trace
 from kinegait.motion.template import Template
 from kinegait.strikes import Strikes
 
+# The part of its cycle in which a foot is flat on the floor.
+FOOT_FLAT = (0.12, 0.37)
+
 
 @dataclass(frozen=True)
 class Placement:
-    """points: [frame, leg, point, xy] in the walking plane. phase: [frame, leg] in cycles, whole at strikes."""
+    """points: [frame, leg, point, xy]. phase: [frame, leg] in cycles, whole at each strike."""
 
     points: Floats
     phase: Floats
+
+    @property
+    def foot_flat(self) -> Bools:
+        """[frame, leg]"""
+        return (self.phase % 1 > FOOT_FLAT[0]) & (self.phase % 1 < FOOT_FLAT[1])
 
 
 def place(template: Template, strikes: Strikes, clock: Floats) -> Placement:

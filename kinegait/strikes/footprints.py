@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.conventions import Floats, Ints
+from kinegait.conventions import Floats
 from kinegait.errors import NoWalkError
 from kinegait.floor import CELL, Course
 from kinegait.strikes.corners import heel_profile
+from kinegait.strikes.trail import find_trail
 
 # In body heights.
 SHOE_STRIP, FOREFOOT_SPOT = (0.02, 0.09), (0.07, 0.145)
-SHORTEST_STEP = 0.15
-# A footprint is at least this share as clear as a typical one.
-FAINTEST = 0.35
 # When a heel lands, the trunk is behind it by this share of the step just taken, less a fixed length.
 TRUNK_LAG_IN_STEPS, TRUNK_LEAD = 0.44, 0.055
 # The trunk advances this far between the forefoot's arrival over its spot and the strike.
@@ -43,13 +41,13 @@ class Strikes:
 
 
 def find_strikes(course: Course) -> Strikes:
-    heels = (_peaks(heel_profile(course.view)) + course.view.first_columns.min()) * CELL
+    heels = (find_trail(heel_profile(course.view)) + course.view.first_columns.min()) * CELL
     if len(heels) < 3:
         raise NoWalkError(
             f"Found {len(heels)} footprint(s), and a walk needs three heel strikes. "
             "Film someone walking across the picture for at least four steps, with the feet in view."
         )
-    heels = _extend(_fill_missed(heels), course.advance)
+    heels = _extend(heels, course.advance)
     steps = np.diff(heels, prepend=heels[0] - (heels[2] - heels[1]))
     guessed = Strikes(heels, _clock_at(heels - TRUNK_LAG_IN_STEPS * steps + TRUNK_LEAD, course))
     delays = _arrivals(guessed, course) + ARRIVAL_LEAD * guessed.cycle / guessed.stride - guessed.clock
@@ -73,30 +71,6 @@ def _arrivals(guessed: Strikes, course: Course) -> Floats:
             around = slice(rises[0], rises[0] + 2)
             arrivals[number] = np.interp(0.5, filled[around], course.clock[frames[around]])
     return arrivals
-
-
-def _peaks(profile: Floats) -> Floats:
-    """Fractional columns of the peaks that stand out and are a step apart."""
-    left, middle, right = profile[:-2], profile[1:-1], profile[2:]
-    candidates: Ints = np.flatnonzero((middle > left) & (middle >= right) & (middle > 0)) + 1
-    kept: list[int] = []
-    for column in candidates[np.argsort(-profile[candidates])]:
-        if all(abs(column - other) * CELL >= SHORTEST_STEP for other in kept):
-            kept.append(column)
-    if not kept:
-        return np.empty(0)
-    peaks = np.sort(kept)
-    peaks = peaks[profile[peaks] > FAINTEST * np.percentile(profile[peaks], 75)]
-    before, at, after = profile[peaks - 1], profile[peaks], profile[peaks + 1]
-    return peaks + 0.5 * (before - after) / (before - 2 * at + after)
-
-
-def _fill_missed(heels: Floats) -> Floats:
-    """Put back footprints that something hid, or the feet would exchange from there on."""
-    steps = np.diff(heels)
-    counts = np.maximum(np.floor(steps / np.median(steps) + 0.35), 1)
-    numbers = np.r_[0, np.cumsum(counts)]
-    return np.interp(np.arange(numbers[-1] + 1), numbers, heels)
 
 
 def _extend(heels: Floats, advance: Floats) -> Floats:
