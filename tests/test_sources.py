@@ -319,10 +319,27 @@ def test_repeated_frames_are_left_out_and_get_their_rows_back(masks):
     recording = open_recording(masks[shown], fps=10)
     numbers = [frame.number for frame in recording.frames()]
     assert numbers == [0, 1, 3, 4, 7]
-    table = pd.DataFrame({"frame": numbers, "time_s": np.divide(numbers, 10), "picture": range(5)})
+    table = pd.DataFrame(
+        {
+            "frame": numbers,
+            "time_s": np.divide(numbers, 10),
+            "x_px": np.arange(5.0),
+            "knee_deg": np.multiply(numbers, 2.0),
+        }
+    )
     restored = recording.restore_repeats(table)
-    assert restored["picture"].tolist() == shown
+    assert restored["x_px"].tolist() == shown
+    assert restored["knee_deg"].tolist() == [0, 2, 4, 6, 8, 10, 12, 14, 14]
     assert restored["time_s"].tolist() == [number / 10 for number in range(9)]
+
+
+@pytest.mark.parametrize(("filmed", "stored"), [(25, 30), (24, 30), (25, 60)])
+def test_padding_to_another_rate_is_evened_out(filmed, stored, masks):
+    shown = np.arange(2 * stored) * filmed // stored
+    recording = open_recording(masks[shown % len(masks)], fps=stored)
+    numbers, times = np.array([(frame.number, frame.time_s) for frame in recording.frames()]).T
+    assert np.ptp(np.diff(times)) > 0.015
+    np.testing.assert_allclose(np.diff(recording.clock(numbers, times)), 1 / filmed, atol=0.003)
 
 
 def test_standing_still_is_not_a_repeat(masks):

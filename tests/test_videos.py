@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+import kinegait
 from kinegait.simulate import simulate
 from kinegait.sources import open_recording
 
@@ -106,3 +107,84 @@ def test_a_truncated_video_gives_what_it_has(name, frames, tmp_path, capfd):
     assert len(frames) / 2 < len(list(recording.frames())) < len(frames)
     assert "cut short" in recording.warnings[0]
     assert capfd.readouterr() == ("", "")
+
+
+ANGLES = [f"{side}_{joint}_deg" for side in ("left", "right") for joint in ("hip", "knee", "ankle")]
+
+
+def each(change, frames, **how):
+    return {"frames": [change(frame) for frame in frames], **how}
+
+
+def resized(size):
+    return lambda frame: cv2.resize(frame, size, interpolation=cv2.INTER_CUBIC)
+
+
+def filmed_at(fps, walk):
+    return list(simulate(size=walk.scenario.size, fps=fps).frames())
+
+
+def woven(walk):
+    fields = filmed_at(2 * FPS, walk)
+    for top, bottom in zip(fields[::2], fields[1::2], strict=False):
+        top[1::2] = bottom[1::2]
+    return fields[::2]
+
+
+def uneven(frames):
+    kept = [number for number in range(len(frames)) if number % 7 not in (2, 5)]
+    return {"frames": [frames[number] for number in kept], "times": np.divide(kept, FPS)}
+
+
+WAYS = {
+    "portrait": lambda walk, frames: each(np.rot90, frames, turn=270),
+    "grey": lambda walk, frames: each(lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), frames),
+    "odd size": lambda walk, frames: each(lambda frame: frame[:-1, :-3], frames, pixels="yuv444p"),
+    "letterbox": lambda walk, frames: each(lambda frame: np.pad(frame, [(46, 46), (0, 0), (0, 0)]), frames),
+    "pillarbox": lambda walk, frames: each(lambda frame: np.pad(frame, [(0, 0), (90, 90), (0, 0)]), frames),
+    "narrow pixels": lambda walk, frames: each(resized((640, 270)), frames, aspect=Fraction(3, 4)),
+    "4K": lambda walk, frames: each(
+        resized((3840, 2160)), frames[::2], fps=FPS // 2, codec="mjpeg", pixels="yuvj420p"
+    ),
+    "variable rate": lambda walk, frames: uneven(frames),
+    "doubled": lambda walk, frames: {"frames": [frame for frame in frames for _ in "ab"], "fps": 2 * FPS},
+    "30 as 36": lambda walk, frames: {
+        "frames": [frames[n * 5 // 6] for n in range(len(frames) * 6 // 5)],
+        "fps": 36,
+    },
+    "interlaced": lambda walk, frames: {"frames": woven(walk)},
+}
+
+
+@pytest.fixture(scope="module")
+def plain(frames, tmp_path_factory):
+    return kinegait.extract(encode(tmp_path_factory.mktemp("plain") / "walk.mp4", frames))
+
+
+def assert_same_walk(analysis, plain, delay_s=0.0):
+    times = analysis.angles["time_s"] - delay_s
+    expected = np.transpose([np.interp(times, plain.angles["time_s"], plain.angles[name]) for name in ANGLES])
+    difference = np.abs(analysis.angles[ANGLES].to_numpy() - expected)
+    assert np.isfinite(difference).mean() > 0.9
+    assert np.nanmean(difference) < 1
+    stride_s = plain.walks[0].parameters["stride_time_s"]
+    assert analysis.walks[0].parameters["stride_time_s"] == pytest.approx(stride_s, abs=0.015)
+
+
+@pytest.mark.parametrize("way", [pytest.param(way, marks=[pytest.mark.slow] * (way == "4K")) for way in WAYS])
+def test_same_angles(way, walk, frames, plain, tmp_path):
+    analysis = kinegait.extract(encode(tmp_path / "walk.mov", **WAYS[way](walk, frames)))
+    # Showing each picture until the next is due delays it, on average.
+    assert_same_walk(analysis, plain, delay_s=0.4 / 36 if way == "30 as 36" else 0)
+
+
+def test_slow_motion_takes_its_true_rate(walk, plain, tmp_path):
+    path = encode(tmp_path / "walk.mp4", filmed_at(4 * FPS, walk))
+    assert_same_walk(kinegait.extract(path, fps=4 * FPS), plain)
+
+
+def test_same_angles_from_a_folder_and_an_array(frames, plain, tmp_path):
+    for number, frame in enumerate(frames):
+        cv2.imwrite(str(tmp_path / f"{number}.jpg"), frame)
+    assert_same_walk(kinegait.extract(tmp_path, fps=FPS), plain)
+    assert_same_walk(kinegait.extract(np.array(frames)[..., ::-1], fps=FPS), plain)

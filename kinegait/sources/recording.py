@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from kinegait.conventions import Image
+from kinegait.conventions import Floats, Image, Ints
+from kinegait.sources.timing import filming_clock, with_repeats
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,10 @@ class Recording:
     warnings: list[str] = field(default_factory=list)
     repeats: dict[int, float] = field(default_factory=dict)
 
+    def clock(self, numbers: Ints, times: Floats) -> Floats:
+        """When these frames were filmed: in seconds or, if the rate is unknown, in frames."""
+        return filming_clock(numbers, times, self.repeats)
+
     def restore_repeats(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table with a row per `frame`, in which each repeated frame has the values of its original."""
-        if not self.repeats:
-            return table
-        shown = table[~table["frame"].isin(self.repeats)]
-        repeats = pd.DataFrame({"frame": list(self.repeats), "time_s": list(self.repeats.values())})
-        copies = pd.merge_asof(
-            repeats.astype(table.dtypes[["frame"]]), shown.drop(columns="time_s"), on="frame"
-        )
-        return pd.concat([shown, copies]).sort_values("frame", ignore_index=True)
+        """Add the repeats to a table that has a row for each of `frames`."""
+        return with_repeats(table, self.repeats) if self.repeats else table

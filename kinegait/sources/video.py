@@ -11,6 +11,7 @@ import cv2
 
 from kinegait.errors import InputError
 from kinegait.sources import storage
+from kinegait.sources.interlace import deinterlaced
 from kinegait.sources.limits import check_picture_size
 from kinegait.sources.recording import Frame
 from kinegait.sources.stream import Stream, warn_once
@@ -32,7 +33,11 @@ def open_video(path: Path) -> Stream:
         across, down = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
         aspect = across / down if across > 0 and down > 0 else 1.0
         on_its_side = capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
-    return Stream(lambda step: _read(path, step, warnings), 1 / aspect if on_its_side else aspect, warnings)
+    return Stream(
+        lambda step: deinterlaced(_read(path, step, warnings)),
+        1 / aspect if on_its_side else aspect,
+        warnings,
+    )
 
 
 @contextmanager

@@ -1,0 +1,50 @@
+"""When frames were filmed, in a recording that was padded to another rate with repeats."""
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from kinegait.conventions import Floats, Ints
+
+# Long enough to take in two repeats of 25 frames/s stored as 30.
+WINDOW_FRAMES = 13
+# Padding shows each picture within half a stored frame of its true time.
+MAX_SHIFT_FRAMES = 0.6
+DECIMALS = 5
+
+
+def filming_clock(numbers: Ints, times: Floats, repeats: dict[int, float]) -> Floats:
+    """Seconds, or frame numbers if the rate is unknown, for the frames that are not repeats.
+
+    Where repeats come regularly, the frames between them were filmed at even intervals.
+    """
+    clock = times if np.isfinite(times).all() else numbers.astype(float)
+    follows_repeat = np.isin(numbers - 1, list(repeats))
+    if len(numbers) < WINDOW_FRAMES or not follows_repeat.any():
+        return clock
+    windows = sliding_window_view(np.arange(len(numbers)), WINDOW_FRAMES)
+    places = np.arange(WINDOW_FRAMES)
+    slope, start = np.polyfit(places, clock[windows].T, 1)
+    even = start[:, None] + slope[:, None] * places
+    stored_interval = np.median(np.diff(clock) / np.diff(numbers))
+    regular = np.abs(even - clock[windows]).max(axis=1) <= MAX_SHIFT_FRAMES * stored_interval
+    regular &= follows_repeat[windows[:, 1:]].sum(axis=1) >= 2
+    votes = np.bincount(windows[regular].ravel(), minlength=len(clock))
+    total = np.bincount(windows[regular].ravel(), even[regular].ravel(), minlength=len(clock))
+    return np.where(votes > 0, total / np.maximum(votes, 1), clock)
+
+
+def with_repeats(table: pd.DataFrame, repeats: dict[int, float]) -> pd.DataFrame:
+    """Give the repeats rows. Pixels are those of the picture shown; the rest, those of the row's time."""
+    added = pd.DataFrame({"frame": list(repeats), "time_s": list(repeats.values())})
+    stamps = pd.concat([table[["frame", "time_s"]], added]).sort_values("frame", ignore_index=True)
+    numbers = table["frame"].to_numpy()
+    full = table.iloc[np.searchsorted(numbers, stamps["frame"], side="right") - 1].reset_index(drop=True)
+    filmed = filming_clock(numbers, table["time_s"].to_numpy(), repeats)
+    shown = filming_clock(stamps["frame"].to_numpy(), stamps["time_s"].to_numpy(), {})
+    for column in table.select_dtypes("float").columns:
+        if not column.endswith("_px"):
+            between = np.interp(shown, filmed, table[column]).round(DECIMALS)
+            # At the edge of what was measured there is nothing to go between.
+            full[column] = full[column].mask(full[column].notna() & np.isfinite(between), between)
+    return full.assign(**stamps)
