@@ -363,3 +363,30 @@ def test_an_overexposed_wall_over_a_dark_floor_is_a_scene(masks):
 def test_a_segmenters_first_frames_do_not_invert_the_rest(masks):
     settling = np.concatenate([~masks[:2], masks, masks[::-1]])
     assert np.array_equal(pictures(settling)[2], grey(masks[0]))
+
+
+@pytest.mark.parametrize("suffix", ["npy", "npz", "pkl", "tif", "gif", "tar.xz", "mp4", "mp4.zip"])
+def test_randomly_damaged_files_give_frames_or_a_message(suffix, masks, tmp_path, write_video):
+    first, *rest = (PIL.Image.fromarray(grey(mask)) for mask in masks[:4])
+    for kind in ("tif", "gif"):
+        first.save(tmp_path / f"a.{kind}", save_all=True, append_images=rest)
+    np.save(tmp_path / "a.npy", masks[:4])
+    np.savez_compressed(tmp_path / "a.npz", masks[:4])
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps(masks[:4]))
+    write_video(tmp_path / "a.mp4", grey(masks[:4]))
+    with tarfile.open(tmp_path / "a.tar.xz", "w:xz") as archive:
+        archive.add(tmp_path / "a.npy", "a.npy")
+    whole = np.fromfile(tmp_path / f"a.{suffix.removesuffix('.zip')}", np.uint8)
+    random, refused = np.random.default_rng(0), 0
+    for attempt in range(40):
+        damaged, path = whole.copy(), tmp_path / f"{attempt}.{suffix}"
+        damaged[random.integers(-100, 100, 4) % len(whole)] = random.integers(256, size=4)
+        damaged.tofile(path)
+        if suffix.endswith(".zip"):
+            with zipfile.ZipFile(path, "w") as archive:
+                archive.writestr("a.mp4", damaged.tobytes())
+        try:
+            assert pictures(path).dtype == np.uint8
+        except InputError:
+            refused += 1
+    assert refused

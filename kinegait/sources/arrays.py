@@ -3,6 +3,7 @@
 import io
 import math
 import pickle
+import tokenize
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -71,7 +72,7 @@ def _npy(path: Path) -> Iterator[IO[bytes]]:
             else:
                 with zipfile.ZipFile(file) as bundle, bundle.open(_choose(path, bundle)) as member:
                     yield member
-    except ValueError as error:
+    except (ValueError, SyntaxError, tokenize.TokenError) as error:
         raise InputError(f"{path} is not a whole NumPy file. Save it again with numpy.save.") from error
 
 

@@ -7,7 +7,7 @@ import re
 import struct
 import warnings as python_warnings
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import cv2
@@ -25,7 +25,7 @@ from kinegait.sources.limits import (
     check_picture_size,
 )
 from kinegait.sources.recording import Frame
-from kinegait.sources.stream import Stream, warn_once
+from kinegait.sources.stream import Stream, quiet_opencv, warn_once
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 PAGED_SUFFIXES = {".tif", ".tiff"}
@@ -39,10 +39,9 @@ def is_image(name: str) -> bool:
 
 def has_pages(path: Path) -> bool:
     """Whether an image file is a whole recording rather than one frame."""
-    with suppress(InputError, OSError, PIL.Image.DecompressionBombError):
-        if path.suffix.lower() in PAGED_SUFFIXES:
-            with storage.open_file(path) as file, PIL.Image.open(file) as pages:
-                return bool(getattr(pages, "is_animated", False))
+    if path.suffix.lower() in PAGED_SUFFIXES:
+        with suppress(InputError), _unless_damaged(), storage.open_file(path) as file:
+            return bool(getattr(PIL.Image.open(file), "is_animated", False))
     return False
 
 
@@ -68,49 +67,67 @@ def open_folder(folder: Path) -> Stream:
     return Stream(read, warnings=warnings)
 
 
-def open_pages(path: Path) -> Stream:
+def open_picture(path: Path) -> Stream:
     """The pages of a TIFF, or the one picture of any other image file."""
-    data = storage.read_file(path)
-    if decode(data) is None:
+    if has_pages(path):
+        warnings: list[str] = []
+        return Stream(lambda step: _read_pages(path, step, warnings), warnings=warnings)
+    if (image := decode(storage.read_file(path))) is None:
         raise InputError(f"{path} cannot be read as a picture: it is empty, damaged or of another kind.")
-
-    def read(step: int) -> Iterator[Frame]:
-        with PIL.Image.open(io.BytesIO(data)) as pages, suppress(EOFError):
-            for number in itertools.count(0, step):
-                pages.seek(number)
-                check_picture_size(*pages.size)
-                if (image := decode(data, number)) is None:
-                    return
-                yield Frame(number, math.nan, image)
-
-    return Stream(read)
+    return Stream(lambda step: iter([Frame(0, math.nan, image)]))
 
 
-def decode(data: bytes, page: int = 0) -> Image | None:
+def decode(data: bytes) -> Image | None:
     """A picture with its own depth and alpha, or None if it is damaged."""
     if (size := _size(data)) is None:
         return None
     check_picture_size(*size)
     # Only without IMREAD_UNCHANGED does OpenCV turn a photograph upright.
     flags = cv2.IMREAD_ANYCOLOR if data.startswith(JPEG_START) else cv2.IMREAD_UNCHANGED
-    buffer = np.frombuffer(data, np.uint8)
-    if page == 0:
-        return cv2.imdecode(buffer, flags)
-    decoded, pages = cv2.imdecodemulti(buffer, flags, range=(page, page + 1))
-    return pages[0] if decoded else None
+    with quiet_opencv(), suppress(cv2.error):
+        return cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    return None
 
 
 def _size(data: bytes) -> tuple[int, int] | None:
     """From the header, which OpenCV cannot read without decoding the rest."""
     if data.startswith(PNG_START) and len(data) > 24:
         return struct.unpack(">II", data[16:24])  # Pillow would add a third to a silhouette's time
+    with _unless_damaged():
+        return PIL.Image.open(io.BytesIO(data)).size
+    return None
+
+
+def _read_pages(path: Path, step: int, warnings: list[str]) -> Iterator[Frame]:
+    with storage.open_file(path) as file:
+        with _unless_damaged():
+            pages = PIL.Image.open(file)
+        for number in itertools.count(0, step):
+            image = None
+            with _unless_damaged():
+                try:
+                    pages.seek(number)
+                except EOFError:
+                    return
+                check_picture_size(*pages.size)
+                is_grey = pages.mode != "P" and len(pages.getbands()) == 1
+                image = np.array(pages) if is_grey else np.array(pages.convert("RGBA"))[..., [2, 1, 0, 3]]
+            if image is None:
+                warn_once(warnings, "The TIFF is cut short or damaged: its last pages cannot be read.")
+                return
+            yield Frame(number, math.nan, image)
+
+
+@contextmanager
+def _unless_damaged() -> Iterator[None]:
+    """Leave the block if Pillow stumbles, which it does with errors of all kinds."""
     try:
-        with python_warnings.catch_warnings(action="ignore"), PIL.Image.open(io.BytesIO(data)) as header:
-            return header.size
+        with python_warnings.catch_warnings(action="ignore"):
+            yield
     except PIL.Image.DecompressionBombError:
         raise InputError(f"A picture is over the limit of {MAX_PIXELS:,} pixels. Scale it down.") from None
-    except (OSError, ValueError):
-        return None
+    except (OSError, LookupError, SyntaxError, TypeError, ValueError):
+        pass
 
 
 def _number_frames(folder: Path, names: list[str]) -> dict[int, str]:

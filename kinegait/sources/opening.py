@@ -12,7 +12,7 @@ from kinegait.conventions import Image
 from kinegait.errors import InputError
 from kinegait.sources import storage
 from kinegait.sources.arrays import ARRAY_SUFFIXES, open_array, open_array_file
-from kinegait.sources.images import is_image, open_folder, open_pages
+from kinegait.sources.images import is_image, open_folder, open_picture
 from kinegait.sources.levels import Levels, judge_levels, scene_levels
 from kinegait.sources.limits import check_frame_count
 from kinegait.sources.recording import Frame, Recording
@@ -66,7 +66,7 @@ def _open_stream(source: Source) -> Stream:
         return _open_stream(path / names[0]) if len(names) == 1 else open_folder(path)
     if path.suffix.lower() in ARRAY_SUFFIXES:
         return open_array_file(path)
-    return open_pages(path) if is_image(path.name) else open_video(path)
+    return open_picture(path) if is_image(path.name) else open_video(path)
 
 
 def _frames(stream: Stream, levels: Levels, fps: float | None) -> Iterator[Frame]:

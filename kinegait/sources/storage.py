@@ -4,6 +4,7 @@ An archive counts as a folder, so `set.zip/001.tar.gz/nm-01` is a path. Nothing 
 """
 
 import io
+import lzma
 import os
 import re
 import tarfile
@@ -21,6 +22,16 @@ from kinegait.sources.limits import MAX_ARCHIVE_DEPTH, MAX_HELD_BYTES, MAX_INFLA
 
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 STRAY = re.compile(r"\.|~\$|(__MACOSX|@eaDir|Thumbs\.db|desktop\.ini)$", re.IGNORECASE)
+# zipfile raises RuntimeError for a password or an unknown compression.
+UNREADABLE = (
+    OSError,
+    EOFError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+)
 Parts = tuple[str, ...]
 
 
@@ -31,9 +42,11 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"{path} does not exist. Check the path.") from None
-    # zipfile raises RuntimeError for a password or an unknown compression.
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, tarfile.TarError, zlib.error) as error:
-        cause = str(getattr(error, "strerror", None) or error).splitlines()[0].rstrip(":.")
+    except UNREADABLE as error:
+        cause = (
+            str(getattr(error, "strerror", None) or error).partition("\n")[0].rstrip(":.")
+            or "it is cut short"
+        )
         raise InputError(f"Cannot read {path}: {cause}. Check that it is whole and readable.") from error
 
 

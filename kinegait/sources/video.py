@@ -1,11 +1,13 @@
 """Video files, through OpenCV's FFmpeg."""
 
+import io
 import itertools
 import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -14,7 +16,7 @@ from kinegait.sources import storage
 from kinegait.sources.interlace import deinterlaced
 from kinegait.sources.limits import check_picture_size
 from kinegait.sources.recording import Frame
-from kinegait.sources.stream import Stream, warn_once
+from kinegait.sources.stream import Stream, quiet_opencv, warn_once
 
 VIDEO_SUFFIXES = {
     *(".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4"),
@@ -40,26 +42,38 @@ def open_video(path: Path) -> Stream:
     )
 
 
+class _InMemory(io.BytesIO):
+    """For OpenCV, which crashes if a seek raises, as one to a damaged file's offsets would."""
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        try:
+            return super().seek(offset, whence)
+        except (OverflowError, ValueError):
+            return -1
+
+
 @contextmanager
 def _capture(path: Path) -> Iterator[cv2.VideoCapture]:
-    # Given a name, FFmpeg would take a colon for a protocol and %d for a pattern.
-    with storage.open_file(path) as file:
-        options = [cv2.CAP_PROP_N_THREADS, cv2.getNumThreads()]
-        log_level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, options)  # type: ignore[call-overload]
-        cv2.utils.logging.setLogLevel(log_level)
-        try:
-            if not capture.isOpened():
-                raise InputError(
-                    f"{path} cannot be read as a video: it is empty, damaged, cut short or of another kind. "
-                    "Check that it plays, or copy it from the camera again."
-                )
-            width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-            check_picture_size(int(width), int(height))
-            capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-            yield capture
-        finally:
-            capture.release()
+    source: Any
+    if path.is_file() and str(path).isprintable():
+        storage.open_file(path).close()  # OpenCV would not say why it cannot
+        source = str(path.absolute())  # FFmpeg takes the start of walk10:30.mp4 for a protocol
+    else:
+        source = _InMemory(storage.read_file(path))
+    with quiet_opencv():
+        capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, cv2.getNumThreads()])
+    try:
+        if not capture.isOpened():
+            raise InputError(
+                f"{path} cannot be read as a video: it is empty, damaged, cut short or of another kind. "
+                "Check that it plays, or copy it from the camera again."
+            )
+        width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+        check_picture_size(int(width), int(height))
+        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
+        yield capture
+    finally:
+        capture.release()
 
 
 def _read(path: Path, step: int, warnings: list[str]) -> Iterator[Frame]:
