@@ -21,6 +21,7 @@ KEYSTONE_SD, FOCAL_LENGTH_SD = 0.02, 0.25
 SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.004, 0.006, 0.001, 0.001
 GIRTH_SPAN, LOCAL_SPAN = 0.12, 0.06
 TRUNK_LOOSENESS = 2.0
+PEOPLE_WEIGHT = 1.0
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def shipped_anatomy() -> Anatomy:
 
 def shape_prior(anatomy: Anatomy, obliquity: float) -> Floats:
     """The precision of the shape about its mean."""
-    covariance = np.cov(anatomy.people.T, bias=True)
+    covariance = PEOPLE_WEIGHT * np.cov(anatomy.people.T, bias=True)
     covariance[:ASPECT, :ASPECT] += np.diag(np.r_[LENGTH_SD, KEYSTONE_SD] ** 2)
     covariance[: len(LENGTHS), : len(LENGTHS)] += SIZE_SD**2 * np.outer(LENGTHS, LENGTHS)
     # A wrong focal length misjudges an oblique walk's direction, and so squeezes its plane.

@@ -18,6 +18,8 @@ HIDDEN_WORTH = 0.5
 # In cycles: the blur of the confidence, and the wider one that decides whether a frame is measured.
 CONFIDENCE_BLUR, VERDICT_BLUR = 0.025, 0.1
 LEAST_CONFIDENCE = 0.4
+# In leg lengths. A sole may graze the picture's edge and the leg still be in view.
+EDGE_MARGIN = 0.04
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ def weigh_support(fit: Fit, to_scene: Floats, scene_size: tuple[float, float]) -
     support = (agrees + HIDDEN_WORTH * (outcomes == HIDDEN)).mean(axis=2)
 
     pixels = transform(to_scene[:, None], landmarks(fit.posed.seen))
-    in_view = ((pixels > -1) & (pixels < scene_size)).all(axis=(2, 3))
+    margin = EDGE_MARGIN * np.median(np.ptp(pixels[..., 1], axis=2))
+    in_view = ((pixels > -margin) & (pixels < np.add(scene_size, margin))).all(axis=(2, 3))
     measured = in_view & (_blur(support, in_view, fit.phase, VERDICT_BLUR) > LEAST_CONFIDENCE)
     exposed = (outcomes != HIDDEN) & (outcomes != UNKNOWN)
     agreement = agrees[in_view].sum() / max(exposed[in_view].sum(), 1)
