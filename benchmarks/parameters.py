@@ -1,6 +1,8 @@
 """How well the report's parameters match those of the true motion, and which side differences it flags.
 
-kinegait extract DATA/truth/videos.csv -o out && python benchmarks/parameters.py DATA out
+kinegait extract DATA/truth/videos.csv -o out
+kinegait extract DATA/casia_c/gallery.csv DATA/footage/measure/* -o real
+python benchmarks/parameters.py DATA out --healthy real
 """
 
 import argparse
@@ -12,6 +14,7 @@ import pandas as pd
 
 import kinegait
 from kinegait.conventions import SIDES
+from kinegait.display.findings import standing_out
 from kinegait.display.rows import PER_SIDE
 from kinegait.kinematics import gait_parameters
 
@@ -50,6 +53,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("results", type=Path)
+    parser.add_argument("--healthy", type=Path, help="results of people without a known gait disorder")
     arguments = parser.parse_args()
 
     errors = []
@@ -74,6 +78,11 @@ def main() -> None:
     }
     print(f"\nErrors on {len(errors)} normal clips")
     print(pd.DataFrame(table, index=[row.key for row in ROWS]).round(3).to_string())
+
+    if arguments.healthy:
+        results = [kinegait.load(path.parent) for path in arguments.healthy.rglob("angles.csv")]
+        flagged = sum(bool(standing_out(gait_parameters(one.angles, one.events), None)) for one in results)
+        print(f"\nSomething stands out in {flagged} of {len(results)} healthy recordings")
 
 
 if __name__ == "__main__":

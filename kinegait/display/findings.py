@@ -1,7 +1,7 @@
 """What stands out in a recording, as sentences. They describe the measurements and name no cause."""
 
 from kinegait.conventions import SIDES
-from kinegait.display.rows import Row
+from kinegait.display.rows import PER_SIDE, Row
 from kinegait.kinematics.parameters import normal_parameters
 
 Parameters = dict[str, float | None]
@@ -11,7 +11,12 @@ def difference(first: float | None, second: float | None) -> float | None:
     return None if first is None or second is None else first - second
 
 
-def side_differences(rows: list[Row], parameters: Parameters) -> list[str]:
+def standing_out(parameters: Parameters, height_m: float | None, backwards: bool = False) -> list[str]:
+    rows = [row.in_metres(height_m) for group in PER_SIDE.values() for row in group]
+    return _side_differences(rows, parameters) + ([] if backwards else _unusual_values(rows, parameters))
+
+
+def _side_differences(rows: list[Row], parameters: Parameters) -> list[str]:
     """The largest first, each measured against its own threshold."""
     found = []
     for row in rows:
@@ -22,7 +27,7 @@ def side_differences(rows: list[Row], parameters: Parameters) -> list[str]:
     return [sentence for _, sentence in sorted(found, reverse=True)]
 
 
-def unusual_values(rows: list[Row], parameters: Parameters) -> list[str]:
+def _unusual_values(rows: list[Row], parameters: Parameters) -> list[str]:
     """These catch what both legs do alike, such as a crouch."""
     sentences = []
     for row in rows:

@@ -34,15 +34,11 @@ def report_html(analysis: Measured, name: str, strip: dict[str, Image]) -> str:
     strides = stride_table(analysis.angles, analysis.events, height_m)
     by_side = strides[strides["walk"].isin(facts["pooled"])].groupby("side")
     spread = by_side.std()[by_side.count() >= FEWEST_STRIDES_FOR_SD].stack().dropna()
-    per_side = [row.in_metres(height_m) for group in rows.PER_SIDE.values() for row in group]
-    stand_out = findings.side_differences(per_side, facts["parameters"])
-    if not facts["backwards"]:
-        stand_out += findings.unusual_values(per_side, facts["parameters"])
     return _render(
         "report.html",
         height_m,
         name=name,
-        stand_out=stand_out,
+        stand_out=findings.standing_out(facts["parameters"], height_m, facts["backwards"]),
         spread=spread.to_dict(),
         normal={} if facts["backwards"] else normal_parameters(),
         strip={caption: _jpeg(picture) for caption, picture in strip.items()},
