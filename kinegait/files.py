@@ -1,18 +1,20 @@
 """Writing files: whole or not at all, and safe to open in a spreadsheet."""
 
+import csv
 import json
 import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import pandas as pd
 
 from kinegait.errors import OutputError
 
 UNFINISHED = ".unfinished-"
+ROWS_AT_ONCE = 1000
 # A spreadsheet runs a cell that starts like this, unless an apostrophe goes first.
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 
@@ -45,8 +47,8 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
 
 
 def write_text(path: str | Path, text: str) -> None:
-    with atomic_path(path) as draft:
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+    with _text_file(path) as file:
+        file.write(text)
 
 
 def write_json(path: str | Path, content: Any) -> None:
@@ -56,12 +58,23 @@ def write_json(path: str | Path, content: Any) -> None:
     write_text(path, json.dumps(strict, indent=1, ensure_ascii=False) + "\n")
 
 
-def write_csv(path: str | Path, table: pd.DataFrame, float_format: str | None = None) -> None:
-    """Write a table without its index. Numbers keep every digit unless `float_format` says otherwise."""
-    safe = table.rename(columns=_as_text)
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].map(_as_text)
-    write_text(path, safe.to_csv(index=False, float_format=float_format, lineterminator="\n"))
+def write_csv(path: str | Path, table: pd.DataFrame) -> None:
+    """Write a table without its index. Numbers keep every digit."""
+    with _text_file(path) as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(_as_text, table.columns))
+        for start in range(0, len(table), ROWS_AT_ONCE):
+            rows = table[start : start + ROWS_AT_ONCE].to_numpy(object, na_value="").tolist()
+            writer.writerows(map(_as_text, row) for row in rows)
+
+
+@contextmanager
+def _text_file(path: str | Path) -> Iterator[TextIO]:
+    with (
+        atomic_path(path) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        yield file
 
 
 def _as_text(cell: Any) -> Any:

@@ -103,6 +103,17 @@ def test_frames_are_told_from_collections(tmp_path):
     assert names == ["stacks/1", "stacks/2", "videos/1", "videos/2", "walk.1/a"]
 
 
+def test_saved_results_count_only_where_there_are_no_recordings(tmp_path):
+    make(
+        tmp_path,
+        "a.mp4",
+        "summary.json",
+        *(f"out/a/{name}" for name in ("summary.json", "angles.csv", "overlay.webm")),
+    )
+    assert [(item.name, item.is_saved) for item in find_inputs(tmp_path)] == [("a", False)]
+    assert [(item.name, item.is_saved) for item in find_inputs(tmp_path / "out")] == [("a", True)]
+
+
 def test_one_or_many(tmp_path):
     array = np.zeros((3, 9, 9))
     assert [item.data is array for item in find_inputs(array)] == [True]

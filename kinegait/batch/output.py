@@ -9,10 +9,10 @@ import pandas as pd
 
 from kinegait.batch.names import choose_names
 from kinegait.batch.outcome import Outcome
-from kinegait.batch.results import Receipt, write_result
+from kinegait.batch.results import write_result
 from kinegait.batch.workers import run
 from kinegait.errors import InputError, OutputError
-from kinegait.files import write_csv, writing
+from kinegait.files import ROWS_AT_ONCE, write_csv, writing
 from kinegait.sources import Input, read_table
 from kinegait.sources.saved import ANGLES, read_receipt
 
@@ -37,7 +37,7 @@ class OutputFolder:
     def fill(
         self, extras: dict[str, Any], jobs: int | None = None, scheduler: str | None = None
     ) -> list[Outcome]:
-        """Write every result that is not up to date. Each outcome's value is its receipt."""
+        """Write every result that is not up to date. Each outcome's value is its warnings."""
         outcomes: dict[int, Outcome] = {}
         work = partial(write_result, output=self.folder, extras=extras)
         try:
@@ -47,15 +47,15 @@ class OutputFolder:
             self._write_tables(outcomes)
         return [outcomes[place] for place in range(len(self.inputs))]
 
-    def _earlier_results(self) -> list[tuple[str, str, Receipt]]:
-        """Name, path and receipt of what other runs have put here, which stay in the tables."""
+    def _earlier_results(self) -> list[tuple[str, str]]:
+        """Name and path of what other runs have put here, which stay in the tables."""
         ours = {item.name for item in self.inputs}
         index = self._own_table(INDEX, INDEX_COLUMNS)
         return [
-            (name, path, receipt)
+            (name, path)
             for name, path in zip(index["name"], index["path"], strict=True)
             if name not in ours
-            and (receipt := read_receipt(self.folder / name))
+            and read_receipt(self.folder / name)
             and (self.folder / name / ANGLES).exists()
         ]
 
@@ -70,18 +70,24 @@ class OutputFolder:
             raise OutputError(f"{path} was not written by kinegait. Choose another output folder.") from None
 
     def _write_tables(self, outcomes: dict[int, Outcome]) -> None:
-        index, receipts = [], []
-        for place, item in enumerate(self.inputs):
-            outcome = outcomes.get(place) or Outcome(item, reason=NOT_REACHED)
-            index.append((item.name, item.written, "ok" if outcome.ok else "failed", outcome.reason))
-            if outcome.ok:
-                receipts.append(outcome.value)
-        index += [(name, path, "ok", None) for name, path, _ in self.earlier]
-        receipts += [receipt for _, _, receipt in self.earlier]
-        walks = [
+        reasons = (outcomes[p].reason if p in outcomes else NOT_REACHED for p in range(len(self.inputs)))
+        index = [
+            (item.name, item.written, "failed" if reason else "ok", reason)
+            for item, reason in zip(self.inputs, reasons, strict=True)
+        ]
+        index += [(name, path, "ok", None) for name, path in self.earlier]
+        write_csv(self.folder / INDEX, pd.DataFrame(index, columns=INDEX_COLUMNS))
+        names = [name for name, _, status, _ in index if status == "ok"]
+        # As dictionaries, the rows of a large data set would take gigabytes.
+        parts = [
+            self._walks(names[start : start + ROWS_AT_ONCE]) for start in range(0, len(names), ROWS_AT_ONCE)
+        ]
+        write_csv(self.folder / WALKS, pd.concat(parts) if parts else pd.DataFrame(columns=WALK_COLUMNS))
+
+    def _walks(self, names: list[str]) -> pd.DataFrame:
+        receipts = (read_receipt(self.folder / name) for name in names)
+        return pd.DataFrame(
             dict.fromkeys(WALK_COLUMNS) | receipt["labels"] | walk
             for receipt in receipts
-            for walk in receipt["walks"]
-        ]
-        write_csv(self.folder / INDEX, pd.DataFrame(index, columns=INDEX_COLUMNS))
-        write_csv(self.folder / WALKS, pd.DataFrame(walks, columns=None if walks else WALK_COLUMNS))
+            for walk in receipt.get("walks", [])
+        )

@@ -10,6 +10,8 @@ from kinegait.analysis import Analysis, load
 from kinegait.batch.extraction import analyse
 from kinegait.batch.fingerprints import fingerprint
 from kinegait.errors import InputError, OutputError
+from kinegait.export import write_extras
+from kinegait.export.tables import walk_rows
 from kinegait.files import UNFINISHED, write_json, writing
 from kinegait.sources import Input
 from kinegait.sources.saved import ANGLES, RECEIPT, RECEIPT_VERSION, read_receipt
@@ -17,14 +19,14 @@ from kinegait.sources.saved import ANGLES, RECEIPT, RECEIPT_VERSION, read_receip
 Receipt = dict[str, Any]
 
 
-def write_result(item: Input, output: Path, extras: dict[str, Any]) -> Receipt:
-    """Bring `output/<name>` up to date. `extras` are the keyword arguments of `write_extras`."""
+def write_result(item: Input, output: Path, extras: dict[str, Any]) -> list[str]:
+    """Bring `output/<name>` up to date and return its warnings. `extras` are passed to `write_extras`."""
     folder = output / item.name
     earlier, state = read_receipt(folder), fingerprint(item)
     analysis = None
     if earlier.get("fingerprint") == state and all((folder / name).exists() for name in earlier["files"]):
         if earlier["extras"] == extras and earlier["labels"] == _labels(item):
-            return earlier
+            return list(earlier["warnings"])
         with suppress(InputError):
             analysis = load(folder)
     with writing(folder):
@@ -34,12 +36,10 @@ def write_result(item: Input, output: Path, extras: dict[str, Any]) -> Receipt:
         with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=folder) as draft:
             receipt = _draft(analysis, item, Path(draft), extras) | {"fingerprint": state}
             _move_in(folder, Path(draft), receipt)
-    return receipt
+    return list(receipt["warnings"])
 
 
 def _draft(analysis: Analysis, item: Input, draft: Path, extras: dict[str, Any]) -> Receipt:
-    from kinegait.export import walk_table, write_extras
-
     analysis.save(draft)
     write_extras(analysis, draft, name=item.name, source=None if item.is_saved else item.path, **extras)
     return {
@@ -49,7 +49,7 @@ def _draft(analysis: Analysis, item: Input, draft: Path, extras: dict[str, Any])
         "extras": extras,
         "files": sorted(file.name for file in draft.iterdir()),
         "warnings": list(dict.fromkeys(warning for walk in analysis.walks for warning in walk.warnings)),
-        "walks": walk_table({item.name: analysis}).to_dict("records"),
+        "walks": walk_rows(item.name, analysis),
     }
 
 

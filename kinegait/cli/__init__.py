@@ -1,5 +1,7 @@
 """The command line: a file per command. Heavy imports wait inside the commands, so that help is instant."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -47,3 +49,6 @@ def main() -> None:
 
     The exit status is 0 when every input gave a result, 1 when some did not, and 2 for a wrong call.
     """
+    # Searching the libraries' objects for garbage, as they load and again at exit, is a fifth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -83,8 +83,10 @@ def extract(
     outcomes = folder.fill(extras, jobs, scheduler)
 
     measured = [outcome for outcome in outcomes if outcome.ok]
-    for outcome in measured:
-        for warning in outcome.value["warnings"]:
-            click.echo(f"{outcome.input.written}: warning: {warning}", err=True)
+    if len(outcomes) == 1:
+        for warning in outcomes[0].value or []:
+            click.echo(f"Warning: {warning}", err=True)
+    elif warned := sum(bool(outcome.value) for outcome in measured):
+        click.echo(f"Warnings on {warned} of the results are in {output / 'walks.csv'}", err=True)
     click.echo(f"{len(measured)} of {len(outcomes)} inputs gave a result. See {output / 'index.csv'}")
     exit_if_failed((outcome.input.written, outcome.reason) for outcome in outcomes if outcome.reason)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -20,7 +21,11 @@ def write_stride_tables(analysis: Analysis, folder: str | Path) -> None:
 
 def walk_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
     """A row per walk of the named recordings, with every parameter."""
-    return pd.DataFrame(
+    return pd.DataFrame(row for name, analysis in analyses.items() for row in walk_rows(name, analysis))
+
+
+def walk_rows(name: str, analysis: Analysis) -> list[dict[str, Any]]:
+    return [
         {
             "name": name,
             "walk": walk.walk,
@@ -31,9 +36,8 @@ def walk_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
             **{key: float("nan") if value is None else value for key, value in walk.parameters.items()},
             "warnings": " ".join(walk.warnings),
         }
-        for name, analysis in analyses.items()
         for walk in analysis.walks
-    )
+    ]
 
 
 def compare(before: Analysis, after: Analysis) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """From what the user names to a list of single recordings."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,13 +13,15 @@ from kinegait.errors import InputError
 from kinegait.sources import storage
 from kinegait.sources.arrays import ARRAY_SUFFIXES
 from kinegait.sources.images import has_pages, is_image
-from kinegait.sources.layouts import EMPTY_SCENE, labels_of
+from kinegait.sources.layouts import labels_of
 from kinegait.sources.manifests import MANIFEST_SUFFIXES, read_manifest
 from kinegait.sources.saved import ANGLES, SUMMARY, read_receipt
 from kinegait.sources.video import VIDEO_SUFFIXES
 
 # A folder of frames may hold a preview or a subfolder too; a folder of videos, a thumbnail or two of each.
 FRAMES_PER_OTHER_ENTRY = 8
+# CASIA-B's clips of the empty scene, and our own overlays.
+NOT_A_WALK = re.compile(r"\d{3}-bkgrd-\d{3}\.|overlay\.webm$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,21 +107,24 @@ def _search(path: Path, above: frozenset[str]) -> Iterator[tuple[Path, bool]]:
     except InputError:
         yield path, False
         return
+    is_saved = SUMMARY in names and ANGLES in names
     images = [name for name in names if is_image(name)]
-    others = [path / name for name in names if not is_image(name) and not EMPTY_SCENE.match(name)]
-    files = [other for other in others if other.suffix.lower() in VIDEO_SUFFIXES | ARRAY_SUFFIXES]
-    entries = dict.fromkeys(others, False) | dict.fromkeys(files, True)
-    if SUMMARY in names:
-        entries = {entry: False for entry, is_file in entries.items() if not is_file}
-        if ANGLES in names:
-            yield path, True
-    elif images and has_pages(path / images[0]):
-        entries |= dict.fromkeys((path / name for name in images), True)
-    elif len(images) > max(1, FRAMES_PER_OTHER_ENTRY * sum(f or not e.suffix for e, f in entries.items())):
-        yield path, False
-        return
-    for entry, is_file in entries.items():
-        yield from [(entry, False)] if is_file else _search(entry, above | {real})
+    others = [path / name for name in names if not is_image(name) and not NOT_A_WALK.match(name)]
+    if images and has_pages(path / images[0]):
+        yield from ((path / name, False) for name in images)
+    else:
+        rivals = is_saved + sum(_is_recording_file(other) or not other.suffix for other in others)
+        if len(images) > max(1, FRAMES_PER_OTHER_ENTRY * rivals):
+            yield path, False
+            return
+    if is_saved:
+        yield path, True
+    for other in others:
+        yield from [(other, False)] if _is_recording_file(other) else _search(other, above | {real})
+
+
+def _is_recording_file(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES | ARRAY_SUFFIXES
 
 
 def _input(path: Path, is_saved: bool, root: Path, written: str) -> Input:

@@ -11,7 +11,6 @@ CASIA_B = re.compile(
 )
 CASIA_C = re.compile(r"/(\d\d)?(?P<subject>\d{3})/?(?P<condition>f[nsqb])(?P<sequence>\d\d)(\.\w+)?$")
 OU_MVLP = re.compile(r"/Silhouette_(?P<view>\d{3})-(?P<sequence>\d\d)/(?P<subject>\d{5})$")
-EMPTY_SCENE = re.compile(r"\d{3}-bkgrd-\d{3}\.")
 CONDITIONS = {
     "nm": "normal",
     "bg": "bag",

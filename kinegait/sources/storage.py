@@ -71,8 +71,13 @@ def list_folder(folder: Path) -> list[str]:
 
 def open_file(path: Path) -> IO[bytes]:
     with reading(path):
-        archive, parts = _locate(path)
-        return io.BytesIO(archive.read(parts)) if archive else path.open("rb")
+        try:
+            return path.open("rb")
+        except (FileNotFoundError, NotADirectoryError):
+            archive, parts = _locate(path)
+            if archive is None:
+                raise
+            return io.BytesIO(archive.read(parts))
 
 
 def read_file(path: Path) -> bytes:
