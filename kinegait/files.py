@@ -78,4 +78,7 @@ def _text_file(path: str | Path) -> Iterator[TextIO]:
 
 
 def _as_text(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+    if not isinstance(cell, str):
+        return cell
+    cell = cell.replace("\r", "\n")  # the csv module would leave it unquoted, to start a new row
+    return f"'{cell}" if FORMULA.match(cell) else cell
