@@ -63,6 +63,13 @@ def analyse(source: Source, settings: Settings, template: Template, anatomy: Ana
         raise max(refusals, key=lambda refusal: len(refusal[0]))[1]
 
     walks, angles, events = zip(*results, strict=True)
+    # A fragment at the picture's edge is not worth a word, but a pass as long as a measured one is.
+    shortest = min(walk.last_frame - walk.first_frame for walk in walks)
+    walks[0].warnings.extend(
+        f"Frames {span.start} to {span.stop} were left empty. {error}"
+        for span, error in refusals
+        if len(span) >= shortest
+    )
     return Analysis(
         recording.restore_repeats(on_every_frame(pd.concat(angles).drop(columns="time_s"), times)),
         pd.concat(events, ignore_index=True),

@@ -16,11 +16,14 @@ from kinegait.body.pose import POSE_SIZE
 from kinegait.body.posing import pose_body
 from kinegait.conventions import Floats
 
+# A person's own height, as a share of their outline's with its shoes and hair.
+BARE_SHARE = 0.98
+
 
 def stature(shape: Floats) -> float:
     """Standing height in the plane's units, which were only a first guess at it: a crouch shortens them."""
     upright = pose_body(np.zeros((1, POSE_SIZE)), shape, 0, np.zeros(1, complex), 1.0).true.imag
-    return float(np.ptp(upright[0, : OUTLINE.landmarks.start]))
+    return BARE_SHARE * float(np.ptp(upright[0, : OUTLINE.landmarks.start]))
 
 
 def describe_build(shape: Floats) -> dict[str, float]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.body.edges import FOUND, HIDDEN, UNKNOWN
+from kinegait.body.edges import ADRIFT, BURIED, FOUND, HIDDEN
 from kinegait.body.outline import OUTLINE
 from kinegait.body.posing import landmarks
 from kinegait.body.refine import Fit
@@ -15,6 +15,8 @@ from kinegait.conventions import Bools, Floats
 AGREEING_GAP = 0.012
 # A leg hidden by the other is known to lie within it, which is worth this much of seeing its edge.
 HIDDEN_WORTH = 0.5
+# Outline with no silhouette under it counts less against the fit, since silhouettes lose pieces.
+ADRIFT_BLAME = 0.4
 # In cycles: the blur of the confidence, and the wider one that decides whether a frame is measured.
 CONFIDENCE_BLUR, VERDICT_BLUR = 0.025, 0.1
 LEAST_CONFIDENCE = 0.4
@@ -24,7 +26,7 @@ EDGE_MARGIN = 0.04
 
 @dataclass(frozen=True)
 class Support:
-    """confidence, measured: [frame, leg]. agreement: the share of the legs' exposed outline that met an edge."""
+    """confidence, measured: [frame, leg]. agreement: the share of exposed leg outline that met an edge."""
 
     confidence: Floats
     measured: Bools
@@ -41,7 +43,7 @@ def weigh_support(fit: Fit, to_scene: Floats, scene_size: tuple[float, float]) -
     margin = EDGE_MARGIN * np.median(np.ptp(pixels[..., 1], axis=2))
     in_view = ((pixels > -margin) & (pixels < np.add(scene_size, margin))).all(axis=(2, 3))
     measured = in_view & (_blur(support, in_view, fit.phase, VERDICT_BLUR) > LEAST_CONFIDENCE)
-    exposed = (outcomes != HIDDEN) & (outcomes != UNKNOWN)
+    exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
     agreement = agrees[in_view].sum() / max(exposed[in_view].sum(), 1)
     return Support(_blur(support, in_view, fit.phase, CONFIDENCE_BLUR), measured, float(agreement))
 

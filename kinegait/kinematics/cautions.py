@@ -3,6 +3,7 @@
 from kinegait.kinematics.measurement import Measurement
 
 SURE_OF_SIDES = 0.9
+CLEAR_CONFIDENCE = 0.6
 # Steps a minute, from a slow patient to a toddler.
 PLAUSIBLE_CADENCE = (35, 200)
 
@@ -13,8 +14,14 @@ def cautions(
     found = []
     if side_confidence < SURE_OF_SIDES:
         found.append(
-            f"Left and right may be exchanged: the picture leaves it close to a toss-up ({side_confidence:.0%}). "
+            f"Left and right may be exchanged: the picture leaves it near a toss-up ({side_confidence:.0%}). "
             "Watch the overlay and state the leg of the first heel strike with --first-strike."
+        )
+    series = measurement.series
+    if (confidence := series.confidence[series.measured].mean()) < CLEAR_CONFIDENCE:
+        found.append(
+            f"The legs are poorly outlined (mean confidence {confidence:.2f}), so the angles may be "
+            "several degrees off. Check the overlay."
         )
     if measurement.backwards:
         found.append("The person walks backwards, so each foot lands toe first and norms do not apply.")
