@@ -1,7 +1,7 @@
 """How well the report's parameters match those of the true motion, and which side differences it flags.
 
 kinegait extract DATA/truth/videos.csv -o out
-kinegait extract DATA/casia_c/gallery.csv DATA/footage/measure/* -o real
+kinegait extract DATA/casia_c/probes.csv DATA/footage/measure/* -o real
 python benchmarks/parameters.py DATA out --healthy real
 """
 

@@ -141,6 +141,15 @@ def test_every_second_frame_is_no_gap(analysis, tmp_path):
     assert len(pd.read_csv(path, sep="\t", skiprows=6)) == 45
 
 
+def test_centred_crops_have_no_trunk_displacement_yet_the_hips_have_a_height(analysis, tmp_path):
+    tables = [analysis.angles, analysis.angles.assign(trunk_x=np.nan, trunk_y=np.nan)]
+    paths = [
+        export.write_mot(replace(analysis, angles=a), tmp_path / str(i))[0] for i, a in enumerate(tables)
+    ]
+    whole, cropped = (pd.read_csv(path, sep="\t", skiprows=6)["pelvis_ty"].to_numpy() for path in paths)
+    assert cropped == pytest.approx(whole, abs=0.025)
+
+
 def test_times_are_never_guessed(analysis, tmp_path):
     with pytest.raises(InputError, match="--fps"):
         export.write_mot(replace(analysis, angles=analysis.angles.assign(time_s=np.nan)), tmp_path)

@@ -10,7 +10,7 @@ class Row:
 
     notable: a difference, between sides or recordings, that stands out.
     usual: the values that do not.
-    Both lie beyond nearly all that kinegait measures in healthy adults: see docs/reports.md.
+    Both lie beyond most of what kinegait measures in healthy adults: see docs/reports.md.
     """
 
     label: str
@@ -62,7 +62,7 @@ PER_SIDE = {
     ],
     "Hip": [
         Row("Peak thigh angle (forward)", "hip_max_deg", "degrees", 0, 7),
-        Row("Minimum thigh angle (back)", "hip_min_deg", "degrees", 0, 9, (-36, -7)),
+        Row("Minimum thigh angle (back)", "hip_min_deg", "degrees", 0, 9, (-36, -5)),
         Row("Hip range", "hip_range_deg", "degrees", 0, 9, (30, 70)),
         Row("Peak hip flexion, against the trunk", "hip_trunk_max_deg", "degrees"),
         Row("Minimum hip flexion, against the trunk", "hip_trunk_min_deg", "degrees"),
@@ -76,9 +76,9 @@ PER_SIDE = {
     ],
     "Ankle": [
         Row("Dorsiflexion at heel strike", "ankle_at_strike_deg", "degrees", 0, 12),
-        Row("Peak dorsiflexion", "ankle_max_deg", "degrees", 0, 11, (0, 26)),
+        Row("Peak dorsiflexion", "ankle_max_deg", "degrees", 0, 11, (0, 30)),
         Row("Minimum dorsiflexion", "ankle_min_deg", "degrees", 0, 14),
-        Row("Ankle range", "ankle_range_deg", "degrees", 0, 17, (14, 50)),
+        Row("Ankle range", "ankle_range_deg", "degrees", 0, 17, (14, inf)),
     ],
     "Distance from the healthy mean curve": [
         Row("Gait variable score, hip", "hip_gvs_deg", "degrees", 1),

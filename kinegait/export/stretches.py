@@ -14,7 +14,7 @@ from kinegait.settings import Settings
 FEWEST_FRAMES = 5  # OpenSim cannot lay its splines through fewer
 HIP_HALF_WIDTH = 0.05  # body heights. A side view does not measure it, but a model needs two legs apart.
 MARKERS = [f"{side[0].upper()}{point.capitalize()}" for side in SIDES for point in POINTS]
-COLUMNS = [*(f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS), "advance", "trunk_y"]
+COLUMNS = [*(f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS), "advance"]
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,10 @@ def _split(analysis: Analysis, walk: Walk, backwards: bool) -> list[Stretch]:
     if rows.empty:
         return []
     rows["x"] = (rows["advance"] - rows["advance"].iloc[0]) * (-1 if backwards else 1)
-    # One foot or the other is always on the floor.
-    rows["y"] = rows["trunk_y"]
-    rows["y"] -= np.median(_points(rows, walk.body)[:, :, [HEEL, TOE], 1].min(axis=(1, 2)))
+    # One foot or the other is always on the floor. That alone gives the hips' height in a centred crop.
+    standing = -_points(rows.assign(y=0), walk.body)[:, :, [HEEL, TOE], 1].min(axis=(1, 2))
+    rise = rows["trunk_y"].to_numpy()
+    rows["y"] = standing if np.isnan(rise).any() else rise + np.median(standing - rise)
     steps = rows["frame"].diff()  # a folder may hold only every second frame
     runs = [run for _, run in rows.groupby((steps > steps.median()).cumsum()) if len(run) >= FEWEST_FRAMES]
     parts = []
