@@ -12,23 +12,21 @@ import numpy as np
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.background import Plate
+from kinegait.silhouettes.shading import LOG, LOG_UNIT
 
 BANDS = 12
 ODDS_UNIT = 16  # log odds are stored in sixteenths
 MAX_ODDS = 6 * ODDS_UNIT
 ROUNDS = 3
-SPILL = 0.12
-# Shares of each density that are not learnt: a colour or a change not seen in the sample, and a
+SPILL = 0.25  # of a count into each neighbouring bin
+# Added to what is learnt, as shares of it: a colour or a change not seen in the sample, and a
 # shadow, which is a darkening without a change of hue.
-STRAY_COLOUR, STRAY_CHANGE, SHADOW = 0.02, 0.002, 0.02
+STRAY_COLOUR, STRAY_CHANGE, SHADOW = 0.02, 0.002, 0.2
 # Scenery is calm, textured or restless: unrest and edges as a share of its brightness.
 RESTLESSNESS = (0.025, 0.06)
 
-_UNIT = 128  # steps to a natural logarithm
-_LOG = np.rint(_UNIT * np.log1p(np.arange(256) / 16)).astype(
-    np.int32
-)  # 16 grey levels: darker is mostly noise
-_RANGE = 1024
+_LOG = LOG.astype(np.int32)
+_RANGE = 8 * LOG_UNIT
 
 
 class _Bins:
@@ -40,7 +38,7 @@ class _Bins:
         self.size = int(np.prod(self.shape))
         self.centres = np.meshgrid(*[(edges[1:] + edges[:-1]) / 2 for edges in axes], indexing="ij")
         self.volumes = np.einsum("i,j,k", *map(np.diff, axes)).ravel().astype(np.float32)
-        values = (np.arange(2 * _RANGE) - _RANGE) / _UNIT
+        values = (np.arange(2 * _RANGE) - _RANGE) / LOG_UNIT
         self._strides = strides = self.shape[1] * self.shape[2], self.shape[2], 1
         self.offsets = np.array(
             [
@@ -51,7 +49,7 @@ class _Bins:
         )
 
     def density(self, counts: Floats, unlearnt: Floats) -> Floats:
-        """From `counts` [band, group * bin], which it spoils. `unlearnt` [bin] is added to every group's shares."""
+        """Overwrites `counts` [band, group * bin]. `unlearnt` [bin] is added to every group's shares."""
         flat = counts.reshape(-1)
         # Each count spills into its neighbours along the three axes, and into the bands above and below.
         for stride in (*self._strides, counts.shape[1]):
@@ -103,12 +101,12 @@ class Binned:
     bands: Ints
 
     @classmethod
-    def of(cls, crops: Image, plate: Plate, origins: Ints, bands: Ints) -> "Binned":
-        """`origins` is [frame, xy], where each crop lies on the plate."""
+    def of(cls, crops: Image, light: Image, plate: Plate, origins: Ints, bands: Ints) -> "Binned":
+        """`light` is each crop's `shading`, and `origins` [frame, xy] where it lies on the plate's cells."""
         restlessness = (plate.unrest + np.float32(0.1) * plate.edges) / (plate.cells[..., 1] + np.float32(16))
         groups = np.digitize(restlessness, RESTLESSNESS) * _CHANGES.size
         colour, change = np.empty((2, *crops.shape[:3]), np.uint16)
-        _bin(crops, plate.cells, groups, origins, colour, change)
+        _bin(crops, light, plate.cells, groups, origins, colour, change)
         return cls(colour, change, bands)
 
 
@@ -166,13 +164,16 @@ def _index(offsets: Ints, light: int, red: int, blue: int) -> int:
 
 
 @kernel
-def _bin(crops: Image, plate: Image, groups: Ints, origins: Ints, colour: Image, change: Image) -> None:
+def _bin(
+    crops: Image, lighting: Image, plate: Image, groups: Ints, origins: Ints, colour: Image, change: Image
+) -> None:
     for frame in range(len(crops)):
         crop, left, top = crops[frame], origins[frame, 0], origins[frame, 1]
         for row in range(crop.shape[0]):
             for column in range(crop.shape[1]):
                 light, red, blue = _opponents(crop, row, column)
                 was_light, was_red, was_blue = _opponents(plate, top + row, left + column)
+                was_light += np.int64(lighting[frame, row, column]) - 128
                 group = groups[np.uint32(top + row), np.uint32(left + column)]
                 colour[frame, row, column] = _index(_COLOUR_OFFSETS, light, red, blue)
                 change[frame, row, column] = group + _index(

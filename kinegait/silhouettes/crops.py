@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kinegait.conventions import Floats, Image, Ints
+from kinegait.silhouettes.figures import STRIDE_REACH
 from kinegait.silhouettes.model import Silhouettes
 from kinegait.silhouettes.routes import Route
 from kinegait.silhouettes.takes import Take
@@ -21,29 +22,45 @@ class Crops:
     """Where the crops of one pass lie.
 
     route: the walker, in the scene's pixels.
+    others: [frame, person, left | top | right | bottom] around whoever else walks by, in the scene.
+        Such a box is empty in frames without them.
     origins: [frame, xy] even numbers, like `shape`, so that the crops of a still camera are plain
         copies, and still line up when they are halved.
     to_take: [frame, 3, 3] homographies from the scene to the take's pictures.
     """
 
     route: Route
+    others: Ints
     origins: Ints
     shape: tuple[int, int]
     to_take: Floats
     scale: float
 
     @classmethod
-    def along(cls, route: Route, to_take: Floats) -> "Crops":
-        """`route` is in the unshrunk scene, which `to_take` maps to each of the take's pictures."""
+    def along(cls, route: Route, others: list[Route], to_take: Floats) -> "Crops":
+        """The routes are in the unshrunk scene, which `to_take` maps to each of the take's pictures."""
         scale = WALKER_PX / route.height if route.height > MAX_WALKER_PX else 1.0
         route = route.scaled(scale)
         height = float(np.max(route.bottom - route.top))
         shape = 2 * round((0.5 + MARGIN) * height), 2 * round(HALF_WIDTH * height)
         corners = np.column_stack([route.x - shape[1] / 2, route.bottom + MARGIN * height - shape[0]])
         unshrink = scaling(1 / scale, 1 / scale)
-        return cls(
-            route, 2 * np.rint(corners / 2).astype(int), shape, to_take[route.indices] @ unshrink, scale
-        )
+        boxes = np.zeros((len(route.x), len(others), 4), int)
+        for person, other in enumerate(each.scaled(scale) for each in others):
+            _, mine, theirs = np.intersect1d(route.indices, other.indices, return_indices=True)
+            reach = STRIDE_REACH * other.height
+            boxes[mine, person] = np.column_stack(
+                [other.x - reach, other.top, other.x + reach, other.bottom + 2]
+            )[theirs]
+        origins = 2 * np.rint(corners / 2).astype(int)
+        return cls(route, boxes, origins, shape, to_take[route.indices] @ unshrink, scale)
+
+    def others_in(self, frame: int, origin: Ints) -> list[tuple[slice, slice]]:
+        """The rows and columns that others take up in a picture at `origin` in the scene."""
+        if not self.others.size:
+            return []
+        boxes = (self.others[frame] - np.tile(origin, 2)).clip(0)
+        return [np.s_[top:bottom, left:right] for left, top, right, bottom in boxes.tolist()]
 
     @property
     def boxes(self) -> Floats:

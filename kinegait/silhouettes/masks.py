@@ -27,6 +27,10 @@ def evidence_from_masks(take: Take, crops: Crops) -> Image:
         # A light blur turns the staircase of a hard mask into a line, and does not move it.
         cv2.GaussianBlur(mask, (3, 3), 0, mask)
     hide_obstacles(visible, masks, crops)
+    for frame, origin in enumerate(crops.origins):
+        for place in crops.others_in(frame, origin):
+            # A mask does not say whose it is.
+            visible[frame][place] *= masks[frame][place] < 128
     return as_evidence(masks, visible)
 
 

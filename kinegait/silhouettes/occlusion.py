@@ -42,6 +42,6 @@ def hide_obstacles(visible: Image, masks: Image, crops: Crops) -> None:
         return
     # An obstacle goes on past the head and the feet, and its edge is mixed with the walker.
     hidden = cv2.dilate(never & cv2.dilate(hidden, upright, iterations=2), np.ones((1, 3), np.uint8))
-    clear = cv2.resize(~hidden, None, fx=cell, fy=cell, interpolation=cv2.INTER_NEAREST)
+    clear = cv2.resize(cv2.bitwise_not(hidden), None, fx=cell, fy=cell, interpolation=cv2.INTER_NEAREST)
     for (x, y), view in zip(crops.origins - corner, visible, strict=True):
         view &= clear[y : y + view.shape[0], x : x + view.shape[1]]

@@ -46,7 +46,7 @@ def find_passes(recording: Recording, background: Image | None = None, person: i
     end, refusals = _End(), set()
     while True:
         survey = survey_masks(take) if recording.shows_masks else survey_video(take, background)
-        routes, refusal = measurable_routes(take, survey, person)
+        routes, everyone, refusal = measurable_routes(take, survey, person)
         refusals.add(refusal)
         count = len(take.numbers)
         keep_from = count - int(OVERLAP * count)
@@ -62,7 +62,8 @@ def find_passes(recording: Recording, background: Image | None = None, person: i
             x = project(survey.motion[route.indices], np.column_stack([route.x, route.top])[:, None])[:, 0, 0]
             shared = int(np.count_nonzero(numbers <= end.number))
             continues = shared > OVERLAP * count / 2 and abs(x[shared - 1] - end.x) < STEP * route.height
-            yield _segment(take, survey, route if continues else route[shared:], bool(continues))
+            others = [other for other in everyone if other is not route and route.overlap(other) > 1]
+            yield _segment(take, survey, route if continues else route[shared:], others, bool(continues))
             end = _End(numbers[-1], x[-1])
         if take.is_last:
             break
@@ -83,9 +84,9 @@ def _fitted(background: Image, take: Take) -> Image:
     return shrink(background, take.size)
 
 
-def _segment(take: Take, survey: Survey, route: Route, continues: bool) -> Pass:
+def _segment(take: Take, survey: Survey, route: Route, others: list[Route], continues: bool) -> Pass:
     if take.shows_masks:
-        crops = Crops.along(route, survey.motion)
+        crops = Crops.along(route, others, survey.motion)
         return Pass(crops.silhouettes(take, evidence_from_masks(take, crops)), continues)
-    segmenter = Segmenter(take, survey, Crops.along(survey.grounded(route, take), survey.motion))
+    segmenter = Segmenter(take, survey, Crops.along(survey.grounded(route, take), others, survey.motion))
     return Pass(segmenter.first, continues, segmenter.again)

@@ -4,66 +4,66 @@ A prior has two uses. Its `chances` decide which pixels teach the colour model w
 rules out what is far from the walker, and is flat near them, so that it never draws an edge itself.
 """
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from kinegait.conventions import Floats, Image, Ints
+from kinegait.conventions import Floats, Image
 from kinegait.silhouettes.colours import ODDS_UNIT
+from kinegait.silhouettes.crops import Crops
 
 # In body heights. At each level above the floor: how far from the axis a walker always is and ever
 # is, and the chance of finding them at the nearer of those.
-LEVELS = (-0.04, 0.0, 0.03, 0.25, 0.42, 0.55, 0.8, 0.87, 0.97, 1.05)
+LEVELS = (-0.05, 0.0, 0.03, 0.25, 0.42, 0.55, 0.8, 0.87, 0.99, 1.09)
 CORE = (0.1, 0.18, 0.2, 0.08, 0.06, 0.05, 0.05, 0.03, 0.03, 0.03)
 REACH = (0.36, 0.4, 0.4, 0.32, 0.3, 0.3, 0.17, 0.14, 0.14, 0.1)
 CHANCE = (0.0, 0.15, 0.3, 0.4, 0.7, 0.9, 0.9, 0.7, 0.6, 0.0)
 # How far a first fit may be from the real outline.
 SLACK = 0.035
 # Arms and bags, which the fitted body lacks, are above this level.
-HAND_LEVEL = 0.36
-NEVER, RULED_OUT = 0.0005, 9 * ODDS_UNIT
+HAND_LEVEL, ARM_SHARE = 0.36, 0.2
+NEVER, SURELY = 0.0005, 0.97
+RULED_OUT = 9 * ODDS_UNIT
 
 
-@dataclass(frozen=True)
 class Prior:
-    """`boxes` is as in `Crops`, and `body` as in `Pass.resegment`."""
+    """In cells of `cell` pixels. `body` is as in `Pass.resegment`."""
 
-    shape: tuple[int, int]
-    boxes: Floats
-    body: Image | None = None
-
-    @cached_property
-    def known(self) -> Ints:
-        """The frames for which the prior is at its best."""
-        return np.arange(len(self.boxes)) if self.body is None else np.flatnonzero(self.body.any(axis=(1, 2)))
+    def __init__(self, crops: Crops, cell: int, body: Image | None = None) -> None:
+        shape = crops.shape[0] // cell, crops.shape[1] // cell
+        self._anyone = [
+            _anyone(shape, int(bottom), 4 * round((bottom - top) / 4))
+            for _, top, bottom in (crops.boxes / cell).tolist()
+        ]
+        self._slack = SLACK * crops.route.height / cell
+        frames = range(len(crops.origins))
+        bodies = () if body is None else enumerate(body[:, ::cell, ::cell].copy())
+        self._bodies = {frame: drawn for frame, drawn in bodies if drawn.any()}
+        self.teaching_frames = np.array(list(self._bodies or frames))
 
     def chances(self, frame: int) -> Floats:
-        chances, _, hands = self._anyone(frame)
-        if self.body is None:
+        chances, _, hands = self._anyone[frame]
+        if frame not in self._bodies:
             return chances
-        near = cv2.GaussianBlur(
-            (self.body[frame] > 0).astype(np.float32), (0, 0), SLACK * self._height(frame) / 3
-        )
-        near[:hands] = np.maximum(near[:hands], 0.2 * chances[:hands])
-        return near.clip(NEVER, 0.97)
+        # Cubed, so that a shadow which hugs the outline is not learnt as the walker's.
+        near = cv2.GaussianBlur((self._bodies[frame] > 0).astype(np.float32), (0, 0), self._slack / 3) ** 3
+        near[:hands] = np.maximum(near[:hands], ARM_SHARE * chances[:hands])
+        return near.clip(NEVER, SURELY)
 
     def penalty(self, frame: int) -> Image:
-        _, penalty, hands = self._anyone(frame)
-        if self.body is None or not self.body[frame].any():
-            return penalty
-        width = int(2 * SLACK * self._height(frame)) | 1
-        near = cv2.dilate(self.body[frame], np.ones((width, width), np.uint8))
-        away = cv2.blur(cv2.threshold(near, 0, RULED_OUT, cv2.THRESH_BINARY_INV)[1], (width, width))
-        away[:hands] = np.minimum(away[:hands], penalty[:hands] + ODDS_UNIT)
-        return away
+        _, anywhere, hands = self._anyone[frame]
+        if frame not in self._bodies:
+            return anywhere
+        box = (int(2 * self._slack) | 1,) * 2
+        near = cv2.dilate(self._bodies[frame], np.ones(box, np.uint8))
+        penalty = cv2.blur(cv2.threshold(near, 0, RULED_OUT, cv2.THRESH_BINARY_INV)[1], box)
+        penalty[:hands] = np.minimum(penalty[:hands], anywhere[:hands] + ODDS_UNIT)
+        return penalty
 
-    def _height(self, frame: int) -> float:
-        return self.boxes[frame, 2] - self.boxes[frame, 1]
-
-    def _anyone(self, frame: int) -> tuple[Floats, Image, int]:
-        return _anyone(self.shape, int(self.boxes[frame, 2]), 4 * int(self._height(frame) / 4 + 0.5))
+    def outskirts(self, frame: int) -> Image:
+        """Where the walker more often is not than is."""
+        return self._anyone[frame][0] < 0.45
 
 
 @lru_cache(maxsize=32)

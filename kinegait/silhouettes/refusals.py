@@ -42,8 +42,8 @@ class Refusal(Enum):
     EMPTY = f"Nobody moves in the picture: this looks like an empty room. {_HOW}"
 
 
-def measurable_routes(take: Take, survey: Survey, person: int) -> tuple[list[Route], Refusal]:
-    """The routes of the `person`-th nearest walker, and the reason to give if there are none."""
+def measurable_routes(take: Take, survey: Survey, person: int) -> tuple[list[Route], list[Route], Refusal]:
+    """The routes of the `person`-th nearest walker, everyone's, and the reason to give if there are none."""
     tracks, view, ticks = survey.tracks(take), survey.view(take), take.ticks
     company = np.bincount(
         np.concatenate([np.empty(0, int), *(t.indices for t in tracks)]), minlength=len(ticks)
@@ -69,7 +69,7 @@ def measurable_routes(take: Take, survey: Survey, person: int) -> tuple[list[Rou
         Refusal.NO_STEPS: bool(tracks),
         Refusal.EMPTY: True,
     }
-    return choose(usable, person), next(refusal for refusal, is_seen in signs.items() if is_seen)
+    return choose(usable, person), usable, next(refusal for refusal, is_seen in signs.items() if is_seen)
 
 
 def _is_head_on(route: Route) -> bool:

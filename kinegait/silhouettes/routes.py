@@ -70,7 +70,7 @@ def split(track: Track, ticks: Floats, view: Floats) -> Iterator[Route]:
             part = track[leg][run]
             if np.ptp(x[leg][run]) >= MIN_TRAVEL * height and len(part.x) >= MIN_SIGHTINGS:
                 moving[leg][run] = True
-                yield _travelling(part, ticks, view)
+                yield _travelling(part, ticks, view, track.indices)
     for run in _runs(~moving):
         if _is_stepping(track[run]):
             yield _in_place(track[run], ticks)
@@ -150,7 +150,8 @@ def robust_line(along: Floats, values: Floats, at: Floats) -> Floats:
     return np.median(values - slope * along) + slope * at
 
 
-def _travelling(track: Track, ticks: Floats, view: Floats) -> Route:
+def _travelling(track: Track, ticks: Floats, view: Floats, in_view: Ints) -> Route:
+    """`in_view` are the frames, of this pass or not, in which the person was seen whole."""
     times, height = ticks[track.indices], track.height
     drift = robust_line(times, track.x, ticks)
     speed = abs(drift[-1] - drift[0]) / (ticks[-1] - ticks[0])
@@ -160,6 +161,7 @@ def _travelling(track: Track, ticks: Floats, view: Floats) -> Route:
     # Follow someone who is at the picture's edge out of it.
     inside = np.minimum(x - view[:, 0], view[:, 1] - x) / height
     at_edge = (inside > -OVERHANG) & (inside < 2.5 * TRUNK_REACH)
+    at_edge[in_view] = False
     at_edge[track.indices[0] : track.indices[-1] + 1] = True
     run = next(run for run in _runs(at_edge) if run.stop > track.indices[0])
     # In perspective, a straight walk keeps the head and the feet on straight lines.

@@ -25,8 +25,9 @@ STILL_PX = 0.25
 STILLNESS_CHECKS = 6
 # Agreement that falls below this share of the last frame's calls for a search from the coarsest level.
 LOST = 0.93
-# And below this share of the best that the key has had, for a new key.
-STALE = 0.35
+# And below this share of what it was some frames after the key, for a new key. The very next frames
+# agree too well, since a compressed video repeats its noise.
+STALE, SETTLING = 0.4, 12
 # Unrelated pictures agree less than this.
 CHANCE = 0.2
 # The weight, in edge points, of the belief that the picture only shifts, rolls and zooms, and of
@@ -43,13 +44,14 @@ def camera_motion(pictures: Sequence[Image] | Image) -> Floats:
         return motion
 
     to_key: Floats = np.eye(3)
-    from_key, agreement, best = to_key, 1.0, 0.0
+    from_key, agreements = to_key, [2 * CHANCE]
     for index in range(1, len(pictures)):
         grey = _grey(pictures[index])
-        from_key, agreement = key.locate(grey, from_key, LOST * agreement)
-        motion[index], best = from_key @ to_key, max(best, agreement)
-        if agreement <= STALE * best:
-            key, to_key, from_key, agreement, best = _Key(grey), motion[index], np.eye(3), 1.0, 0.0
+        from_key, agreement = key.locate(grey, from_key, LOST * agreements[-1])
+        motion[index] = from_key @ to_key
+        agreements.append(agreement)
+        if agreement <= STALE * agreements[min(SETTLING, len(agreements) - 2)]:
+            key, to_key, from_key, agreements = _Key(grey), motion[index], np.eye(3), [2 * CHANCE]
     to_pixels = scaling(*np.divide(pictures[0].shape[1::-1], key.size)) @ key.to_pixels
     motion = to_pixels @ motion @ np.linalg.inv(to_pixels @ motion[len(motion) // 2])
     return motion / motion[:, 2:, 2:]

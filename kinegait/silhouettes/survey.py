@@ -1,6 +1,6 @@
 """A first look at a take, in its thumbnails: how the camera moves, the exposure, and what is not scenery."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,7 +9,8 @@ from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.background import SAMPLES, Plate, exposed, exposure_gain, median
 from kinegait.silhouettes.figures import BOTTOM, SPREAD, TOP, X, find_figures
-from kinegait.silhouettes.routes import Route, robust_line
+from kinegait.silhouettes.ground import grounded
+from kinegait.silhouettes.routes import Route
 from kinegait.silhouettes.steadying import camera_motion
 from kinegait.silhouettes.takes import Take, thumbnail
 from kinegait.silhouettes.tracking import Track, link
@@ -22,9 +23,6 @@ NOISE = 5
 # Changes count from the first of these shares of the walker's own contrast, and fully from the
 # second, which leaves out most shadows and reflections.
 FAINT, CLEAR = 0.08, 0.25
-# In body heights: a foot stays planted while the trunk moves on this far, and nothing else is as wide.
-PLANTED = 0.28
-FLOOR_SEARCH = (-0.1, 0.35)  # above the bottom of a figure
 
 
 @dataclass(frozen=True)
@@ -54,32 +52,8 @@ class Survey:
         return link(figures, take.ticks)
 
     def grounded(self, route: Route, take: Take) -> Route:
-        """The route with its bottom on the floor, and not on a reflection or a shadow.
-
-        The floor is where something stays put while the walker moves on.
-        """
-        step, height = take.thumbnail_step, route.height
-        lag = int(np.searchsorted(route.travelled, PLANTED * height))
-        if route.in_place or lag >= len(route.x):
-            return route
-        size = int(2 * PLANTED * height / step) + 1, int(np.ptp(FLOOR_SEARCH) * height / step) + 1
-        to_thumbnail = scaling(1 / step, 1 / step) @ self.motion[route.indices]
-        frames = np.linspace(0, len(route.x) - lag - 1, SAMPLES).astype(int)
-        x, floor = route.x[frames + lag // 2], route.bottom[frames] - FLOOR_SEARCH[0] * height
-        for slot, frame in enumerate(frames):
-            upward = np.array([[step, 0, x[slot] - PLANTED * height], [0, -step, floor[slot]], [0, 0, 1]])
-            before, after = (
-                cv2.warpPerspective(
-                    self.contrast[route.indices[at]],
-                    to_thumbnail[at] @ upward,
-                    size,
-                    flags=cv2.WARP_INVERSE_MAP,
-                )
-                for at in (frame, frame + lag)
-            )
-            staying = np.minimum(before, after).sum(axis=1)
-            floor[slot] -= step * (np.argmax(staying >= staying.max() / 2) - 1)
-        return replace(route, bottom=robust_line(x, floor, route.x))
+        shrink = scaling(1 / take.thumbnail_step, 1 / take.thumbnail_step)
+        return grounded(route, self.contrast, shrink @ self.motion)
 
     def view(self, take: Take) -> Floats:
         """[frame, left | right]: where the picture ends in the scene."""

@@ -78,6 +78,7 @@ class TakeReader:
         self._capacity = max(min(TAKE_PIXELS // pixels, MAX_TAKE_FRAMES), round(MIN_TAKE_S * fps))
         self._to_input = scaling(columns / self.size[0], rows / self.size[1])
         self._frames: Iterator[Frame] = chain(opening, frames)
+        self._clock = recording.clock
         self._stamps: list[tuple[int, float]] = []
         # One block for all frames: fresh memory for each would cost as much as decoding it.
         # The frame beyond the take shows whether the recording goes on.
@@ -100,7 +101,7 @@ class TakeReader:
         numbers, times = np.array(self._stamps[: self._capacity]).T
         return Take(
             numbers=numbers.astype(int),
-            clock=times if np.isfinite(times).all() else numbers,
+            clock=self._clock(numbers.astype(int), times),
             pictures=self._pictures[: len(numbers)],
             thumbnails=self._thumbnails[: len(numbers)],
             thumbnail_step=self._step,

@@ -19,13 +19,14 @@ from kinegait.silhouettes.matting import unmix
 from kinegait.silhouettes.model import CERTAIN, Silhouettes
 from kinegait.silhouettes.occlusion import hide_obstacles
 from kinegait.silhouettes.priors import Prior
+from kinegait.silhouettes.shading import log_grey, shading
 from kinegait.silhouettes.survey import Survey
 from kinegait.silhouettes.takes import Take
 from kinegait.silhouettes.warping import sample, scaling, shrink, translation
 
 # A smaller walker's shins would be lost in cells, so their cells are single pixels.
 MIN_HEIGHT_FOR_CELLS_PX = 160
-TRAINING_FRAMES = 16
+TEACHING_FRAMES = 16
 # The log odds at which a cell is certain.
 SURE = 4
 
@@ -34,43 +35,54 @@ class Segmenter:
     """Segments a pass at once, as `first`, and keeps what a second go needs."""
 
     def __init__(self, take: Take, survey: Survey, crops: Crops) -> None:
+        self._crops = crops
         self._cell = cell = 2 if crops.route.height >= MIN_HEIGHT_FOR_CELLS_PX else 1
-        colours, self._visible = crops.cut(take)
-        self._colours = colours
-        rows, columns = (side // cell for side in crops.shape)
-        cells = np.empty((len(colours), rows, columns, 3), np.uint8)
-        for frame, gain in enumerate(survey.gains[crops.route.indices]):
-            exposed(colours[frame], gain, colours[frame])
-            cells[frame] = shrink(colours[frame], (columns, rows))
-        plate = _plate(take, survey, crops, cell)
-        self._scenery, self._origins = plate.colours, crops.origins - plate.origin
-        self._boxes = (crops.boxes + 0.5) / cell - 0.5
-        _, top, bottom = self._boxes.T[..., None]
-        level = (np.arange(rows) - top) / (bottom - top)
-        bands = (BANDS * (level + MARGIN) / (1 + 2 * MARGIN)).astype(int).clip(0, BANDS - 1)
-        self._binned = Binned.of(cells, plate, self._origins // cell, bands)
-
-        odds, masks = self._classify(None)
+        self._colours, self._visible = crops.cut(take)
+        for crop, gain in zip(self._colours, survey.gains[crops.route.indices], strict=True):
+            exposed(crop, gain, crop)
+        self._plate = _plate(take, survey, crops, cell)
+        self._origins = crops.origins - self._plate.origin
+        prior = Prior(crops, cell)
+        self._binned = self._bin(prior)
+        odds, masks = self._classify(prior)
         hide_obstacles(self._visible, masks, crops)
-        self.first = crops.silhouettes(take, self._evidence(odds), colours)
+        self.first = crops.silhouettes(take, self._evidence(odds), self._colours)
 
     def again(self, body: Image) -> Silhouettes:
         """See `Pass.resegment`."""
-        odds, masks = self._classify(np.ascontiguousarray(body[:, :: self._cell, :: self._cell]))
-        return replace(self.first, evidence=self._evidence(odds, masks))
+        return replace(
+            self.first, evidence=self._evidence(*self._classify(Prior(self._crops, self._cell, body)))
+        )
 
-    def _classify(self, body: Image | None) -> tuple[Image, Image]:
+    def _bin(self, prior: Prior) -> Binned:
+        cell, crops = self._cell, self._crops
+        rows, columns = (side // cell for side in crops.shape)
+        cells = np.empty((len(self._colours), rows, columns, 3), np.uint8)
+        light = np.empty(cells.shape[:3], np.uint8)
+        scenery, height = log_grey(self._plate.cells), crops.route.height / cell
+        for frame, (x, y) in enumerate((self._origins // cell).tolist()):
+            cells[frame] = shrink(self._colours[frame], (columns, rows))
+            possible = prior.outskirts(frame) * self._visible[frame, ::cell, ::cell]
+            light[frame] = shading(
+                log_grey(cells[frame]), scenery[y : y + rows, x : x + columns], possible, height
+            )
+        _, top, bottom = crops.boxes.T[..., None] / cell
+        level = (np.arange(rows) - top) / (bottom - top)
+        bands = (BANDS * (level + MARGIN) / (1 + 2 * MARGIN)).astype(int).clip(0, BANDS - 1)
+        return Binned.of(cells, light, self._plate, self._origins // cell, bands)
+
+    def _classify(self, prior: Prior) -> tuple[Image, Image]:
         """Each cell's log odds, as `ColourModel.odds` gives them, and the masks that they make."""
         visible = self._visible[:, :: self._cell, :: self._cell]
-        prior = Prior(visible.shape[1:], self._boxes, body)
-        frames = prior.known[np.unique(np.linspace(0, len(prior.known) - 1, TRAINING_FRAMES).astype(int))]
+        frames = prior.teaching_frames
+        frames = frames[np.unique(np.linspace(0, len(frames) - 1, TEACHING_FRAMES).astype(int))]
         chances = np.array([prior.chances(frame) for frame in frames])
         model = ColourModel.learn(self._binned, frames, np.where(visible[frames], chances, -1))
 
         odds, masks = np.empty((2, *visible.shape), np.uint8)
-        for frame, box in enumerate(self._boxes.tolist()):
+        for frame, box in enumerate((self._crops.boxes / self._cell).tolist()):
             cv2.GaussianBlur(model.odds(self._binned, frame, prior.penalty(frame)), (3, 3), 0.6, odds[frame])
-            found = cv2.threshold(odds[frame], 128, 255, cv2.THRESH_BINARY)[1] & visible[frame]
+            found = visible[frame] & cv2.threshold(odds[frame], 128, 255, cv2.THRESH_BINARY)[1]
             masks[frame] = found
             mend(masks[frame], *box)
             cv2.copyTo(masks[frame], masks[frame] ^ found, odds[frame])
@@ -85,7 +97,7 @@ class Segmenter:
             scaled = cv2.addWeighted(odds[frame], gain, odds[frame], 0, 128 * (1 - gain))
             cv2.resize(scaled, (columns, rows), coverage[frame])
             if masks is not None:
-                scenery = self._scenery[y : y + rows, x : x + columns]
+                scenery = self._plate.colours[y : y + rows, x : x + columns]
                 unmix(self._colours[frame], scenery, masks[frame], coverage[frame])
         return as_evidence(coverage, self._visible)
 
@@ -108,6 +120,9 @@ def _plate(take: Take, survey: Survey, crops: Crops, cell: int) -> Plate:
         exposed(samples[slot], survey.gains[index], samples[slot])
     distance = abs(origin[0] + np.arange(shape[1]) - route.x[frames, None])
     clear = in_view * (distance > STRIDE_REACH * route.height)[:, None]
+    for view, frame in zip(clear, frames, strict=True):
+        for place in crops.others_in(frame, origin):
+            view[place] = 0
     # Where the walker never quite leaves, the median has to outvote them.
     in_view &= clear | ~clear.max(axis=0)
     return Plate.median_of(samples, in_view, tuple(origin), cell)
