@@ -1,0 +1,197 @@
+"""The enrolled people, and their file."""
+
+import zipfile
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from kinegait.errors import InputError
+from kinegait.files import atomic_path
+from kinegait.recognition.matching import Matcher
+from kinegait.recognition.measuring import OnFailure, labelled_inputs, raise_failure, signature_table
+from kinegait.recognition.signature import Layout
+from kinegait.recognition.strangers import Strangers
+
+FORMAT = "kinegait gallery"
+FORMAT_VERSION = 1
+# Probes are scored this many at a time, to bound the memory that a large gallery takes.
+PROBES_AT_ONCE = 256
+
+
+class Gallery:
+    """Signatures by person. They are biometric data: see docs/recognition.md.
+
+    subjects: [walk] whose each enrolled walk is. signatures: [walk, feature]
+    """
+
+    def __init__(self, features: str = "full") -> None:
+        self.layout = Layout(features)
+        self.subjects = np.empty(0, str)
+        self.signatures = np.empty((0, len(self.layout.names)), np.float32)
+        self._learnt: tuple[Matcher, Strangers] | None = None
+
+    def __repr__(self) -> str:
+        return f"<Gallery of {len(self.people)} people, {len(self.subjects)} walks, {self.layout.features}>"
+
+    @property
+    def people(self) -> list[str]:
+        return np.unique(self.subjects).tolist()
+
+    def enroll(
+        self,
+        inputs: Any,
+        subject: str | None = None,
+        *,
+        on_failure: OnFailure = raise_failure,
+        **options: Any,
+    ) -> Self:
+        """Add every walk in a manifest with subjects, or in any inputs as those of one `subject`.
+
+        on_failure, options: as for `signature_table`. By default a failure raises and nobody is added.
+        """
+        table = signature_table(
+            labelled_inputs(inputs, subject), self.layout, on_failure=on_failure, **options
+        )
+        return self.add(table["subject"].tolist(), table[self.layout.names])
+
+    def add(self, subjects: Sequence[str], signatures: ArrayLike) -> Self:
+        """Add signatures [walk, feature]. A walk that its person already has is not counted twice."""
+        new = self._checked(signatures)
+        if len(new) != len(subjects):
+            raise InputError(f"There are {len(subjects)} subjects for {len(new)} signatures. Give one each.")
+        names = np.concatenate([self.subjects, np.asarray(subjects, str)])
+        rows = np.concatenate([self.signatures, new])
+        places = {
+            (name, row.tobytes()): place for place, (name, row) in enumerate(zip(names, rows, strict=True))
+        }
+        return self._hold(names[list(places.values())], rows[list(places.values())])
+
+    def remove(self, *subjects: str) -> Self:
+        """Forget people, and all that the matcher learnt from them."""
+        if unknown := set(subjects) - set(self.people):
+            raise InputError(f"'{min(unknown)}' is not in the gallery. Check the spelling: 007 is not 7.")
+        kept = ~np.isin(self.subjects, subjects)
+        return self._hold(self.subjects[kept], self.signatures[kept])
+
+    def identify(
+        self,
+        inputs: Any,
+        top: int = 5,
+        false_accept: float = 0.01,
+        *,
+        on_failure: OnFailure = raise_failure,
+        **options: Any,
+    ) -> pd.DataFrame:
+        """The `top` closest people for each walk: `path`, `walk`, `rank`, `subject`, `score`, `accepted`.
+
+        false_accept: the share of strangers' walks that may be accepted. Raising it rejects fewer of the
+            enrolled. Only rank 1 is ever accepted.
+        on_failure, options: as for `signature_table`.
+        """
+        self.match(self.signatures[:0], top, false_accept)  # a wrong call fails before any extraction
+        table = signature_table(inputs, self.layout, on_failure=on_failure, **options)
+        matches = self.match(table[self.layout.names], top, false_accept)
+        return table[["path", "walk"]].join(matches, how="inner").reset_index(drop=True)
+
+    def match(self, signatures: ArrayLike, top: int = 5, false_accept: float = 0.01) -> pd.DataFrame:
+        """As `identify`, for signatures [probe, feature]. The index is the probe's row."""
+        if top < 1 or not 0 <= false_accept <= 1:
+            raise InputError("top must be 1 or more, and false_accept a share from 0 to 1, such as 0.01.")
+        (matcher, strangers), probes = self._learn(), self._checked(signatures)
+        top = min(top, len(matcher.people))
+        best, scores = np.empty((len(probes), top), int), np.empty((len(probes), top))
+        for first in range(0, len(probes), PROBES_AT_ONCE):
+            batch = slice(first, first + PROBES_AT_ONCE)
+            everyone = matcher.scores(probes[batch])
+            unsorted = np.argpartition(-everyone, top - 1, axis=1)[:, :top]
+            order = np.argsort(-np.take_along_axis(everyone, unsorted, axis=1), axis=1)
+            best[batch] = np.take_along_axis(unsorted, order, axis=1)
+            scores[batch] = np.take_along_axis(everyone, best[batch], axis=1)
+        probe, place = np.indices(best.shape).reshape(2, -1)
+        columns = {
+            "rank": place + 1,
+            "subject": matcher.people[best.ravel()],
+            "score": scores.ravel(),
+            "accepted": (place == 0) & (scores.ravel() > strangers.threshold(false_accept)),
+        }
+        return pd.DataFrame(columns, probe)
+
+    def save(self, path: str | Path) -> None:
+        """Write one NumPy archive, whole or not at all. It replaces a gallery but no other file."""
+        path = Path(path).expanduser()
+        if path.is_file() and path.stat().st_size:
+            _read(path)
+        content: dict[str, Any] = {
+            "format": FORMAT,
+            "format_version": FORMAT_VERSION,
+            "features": self.layout.features,
+            "names": self.layout.names,
+            "subjects": self.subjects,
+            "signatures": self.signatures,
+        }
+        # What was learnt is stored too, so that identifying one walk does not wait for it.
+        for part in self._learn() if len(self.subjects) else ():
+            content |= vars(part)
+        with atomic_path(path) as draft, draft.open("wb") as file:
+            np.savez(file, **content)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        content = _read(Path(path).expanduser())
+        try:
+            if content["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{path} was saved by a later version of kinegait. Upgrade to read it.")
+            gallery = cls(str(content["features"]))
+            if content["names"].tolist() != gallery.layout.names:
+                raise InputError(f"{path} holds another version's signatures. Enrol again, into a new file.")
+            gallery._hold(content["subjects"], content["signatures"])
+            if len(gallery.subjects):
+                gallery._learnt = _restore(Matcher, content), _restore(Strangers, content)
+        except KeyError as error:
+            raise InputError(f"{path} is damaged: it lacks {error}. Enrol again, into a new file.") from None
+        return gallery
+
+    def _learn(self) -> tuple[Matcher, Strangers]:
+        if len(self.subjects) == 0:
+            raise InputError("The gallery is empty. Enrol someone first.")
+        if self._learnt is None:
+            matcher = Matcher.fit(self.signatures, self.subjects)
+            self._learnt = matcher, Strangers.fit(matcher, self.signatures, self.subjects)
+        return self._learnt
+
+    def _hold(self, subjects: Any, signatures: Any) -> Self:
+        self.subjects, self.signatures, self._learnt = subjects, signatures, None
+        return self
+
+    def _checked(self, signatures: ArrayLike) -> Any:
+        rows = np.atleast_2d(np.asarray(signatures, np.float32))
+        if rows.shape[1:] != self.signatures.shape[1:] or not np.isfinite(rows).all():
+            raise InputError(
+                f"This gallery takes {self.layout.features} signatures: rows of "
+                f"{len(self.layout.names)} numbers, none of them missing."
+            )
+        return rows
+
+
+def _restore(kind: Any, content: dict[str, Any]) -> Any:
+    return kind(**{field.name: content[field.name][()] for field in fields(kind)})
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (EOFError, NotImplementedError, OSError, ValueError, zipfile.BadZipFile):
+        content = {}
+    if str(content.get("format")) != FORMAT:
+        raise InputError(
+            f"{path} is not a gallery, or is damaged. Name one from `kinegait enroll`, or a new file."
+        )
+    return content

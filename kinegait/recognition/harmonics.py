@@ -1,0 +1,95 @@
+"""A walk's five curves as Fourier series over the gait cycle.
+
+Both legs go into one series, half a cycle apart, so it does not matter which is called left. The
+cycle starts where the hip's first harmonic peaks, which every frame helps to place, and not at a heel
+strike, which one frame decides.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kinegait.conventions import HIP, JOINTS, KNEE, SIDES, Floats
+from kinegait.errors import NoWalkError
+
+CURVES = (*JOINTS, "trunk_x", "trunk_y")
+# Higher harmonics hold more of the fit's noise than of the walker. The trunk repeats every step.
+LEG_HARMONICS, TRUNK_HARMONICS = (1, 2, 3, 4), (2, 4)
+TERMS = [(curve, n) for curve in CURVES for n in (LEG_HARMONICS if curve in JOINTS else TRUNK_HARMONICS)]
+# In cycles. The phase follows changes of pace slower than this, but neither a limp nor a mistimed strike.
+PACE_SMOOTHING = 0.75
+# Keeps a series finite where some part of the cycle was never seen.
+RIDGE = 1e-4
+
+
+@dataclass(frozen=True)
+class Harmonics:
+    """means: [joint] degrees. amplitudes: [term] of TERMS; a curve is the sum of Re(a exp(2 pi i n phase)).
+
+    stride: the trunk's advance in a cycle, in body heights.
+    """
+
+    means: Floats
+    amplitudes: NDArray[np.complex128]
+    stride: float
+    backwards: bool
+
+
+def fit_harmonics(angles: pd.DataFrame, events: pd.DataFrame) -> Harmonics:
+    """From one walk's rows of an `Analysis`."""
+    clock = "time_s" if angles["time_s"].notna().all() else "frame"
+    phase = _phase(angles[clock].to_numpy(float), events[events["event"] == "heel_strike"], clock)
+
+    def columns(*names: str) -> Floats:
+        return np.column_stack([angles[name].to_numpy(float) for name in names])
+
+    joints = np.concatenate([columns(*(f"{side}_{joint}_deg" for joint in JOINTS)) for side in SIDES])
+    weights = np.nan_to_num(columns(*(f"{side}_confidence" for side in SIDES)).T) ** 2 + 1e-3
+    means, legs = _series(np.r_[phase, phase + 0.5], joints, weights.ravel(), LEG_HARMONICS)
+    _, trunk = _series(phase, columns("trunk_x", "trunk_y"), weights.mean(axis=0), TRUNK_HARMONICS)
+
+    origin = np.angle(legs[HIP, 0])
+    amplitudes = np.r_[legs.ravel(), trunk.ravel()] * np.exp(-1j * origin * np.array([n for _, n in TERMS]))
+    # Going forward, the knee bends most before the thigh is furthest ahead. Going back is that, rewound.
+    backwards = bool((legs[KNEE, 0] / legs[HIP, 0]).imag < 0)
+    if backwards:
+        amplitudes = amplitudes.conj()
+    advance = columns("advance")[:, 0]
+    seen = np.isfinite(advance)
+    stride = abs(np.polyfit(phase[seen], advance[seen], 1)[0])
+    return Harmonics(means, amplitudes, float(stride), backwards)
+
+
+def _phase(clock: Floats, strikes: pd.DataFrame, clock_name: str) -> Floats:
+    """Cycles at each frame, about whole when the left heel strikes."""
+    order = np.argsort(strikes[clock_name].to_numpy())
+    times, right = strikes[clock_name].to_numpy(float)[order], (strikes["side"] == "right").to_numpy()[order]
+    waits, alternate = np.diff(times), right[1:] != right[:-1]
+    if len(times) < 3 or not alternate.any():
+        raise NoWalkError("A signature needs three heel strikes. Film at least four steps.")
+    # A hidden foot leaves strikes out, so a wait may span several steps; the sides say if odd or even.
+    spans = waits / np.where(alternate, 1, 2)
+    step = np.median((spans[1:] + spans[:-1]) / 2) if len(spans) > 3 else spans.min()
+    unseen_cycles = np.maximum(np.round((waits / step - np.where(alternate, 1, 2)) / 2), 0)
+    cycles = right[0] / 2 + np.r_[0, np.cumsum(np.where(alternate, 0.5, 1) + unseen_cycles)]
+
+    steady = np.polyfit(times, cycles, 1)
+    nearness = np.exp(-0.5 * ((cycles[:, None] - cycles) / PACE_SMOOTHING) ** 2)
+    drift = nearness @ (cycles - np.polyval(steady, times)) / nearness.sum(axis=1)
+    return np.polyval(steady, clock) + np.interp(clock, times, drift)
+
+
+def _series(
+    phase: Floats, values: Floats, weights: Floats, harmonics: tuple[int, ...]
+) -> tuple[Floats, NDArray[np.complex128]]:
+    """Weighted least squares, which unlike an FFT takes gaps and part cycles: means, [curve, harmonic]."""
+    seen = np.isfinite(values).all(axis=1)
+    turns = 2 * np.pi * np.outer(phase[seen], harmonics)
+    basis = np.column_stack([np.ones(len(turns)), np.cos(turns), -np.sin(turns)])
+    weighted = basis.T * (weights[seen] / weights[seen].sum())
+    ridge = RIDGE * np.diag(np.arange(basis.shape[1]) > 0)
+    solution = np.linalg.solve(weighted @ basis + ridge, weighted @ values[seen])
+    real, imaginary = np.split(solution[1:], 2)
+    return solution[0], (real + 1j * imaginary).T
