@@ -14,7 +14,18 @@ from truth import read_clips
 from kinegait.body import Anatomy, Refiner
 from kinegait.body.flesh import CAUSES, causes
 from kinegait.body.outline import ASPECT, FOOT_LENGTH, KEYSTONE, OUTLINE
-from kinegait.body.pose import FOOT, LEAN, LEGS, PELVIS_X, PELVIS_Y, POSE_SIZE, SHANK, THIGH
+from kinegait.body.pose import (
+    FOOT,
+    LEAN,
+    LEGS,
+    PELVIS_X,
+    PELVIS_Y,
+    POSE_SIZE,
+    SHANK,
+    THIGH,
+    joint_angles_deg,
+    pose_from_points,
+)
 from kinegait.body.refine import COARSE_ROUNDS, FINE_ROUNDS, edge_weights
 from kinegait.camera import transform
 from kinegait.conventions import SIDES
@@ -40,7 +51,7 @@ class Lesson:
         self.silhouettes = silhouettes = next(find_passes(recording)).silhouettes
         self.course = find_course(silhouettes)
         self.placement = place(load_template(), find_strikes(self.course), self.course.clock)
-        _, sides = clip.point_errors(self.placement.points, silhouettes.frames)
+        _, sides = clip.errors(joint_angles_deg(pose_from_points(self.placement.points)), silhouettes.frames)
         self.near_sign = 1 if SIDES[sides[0]] == clip.meta["near_side"] else -1
 
         self.pose = np.full((len(silhouettes.frames), POSE_SIZE), np.nan)

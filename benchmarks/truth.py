@@ -4,10 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from kinegait.body.pose import pose_from_points, segment_angles
 from kinegait.conventions import JOINTS, SIDES
 
 
@@ -22,15 +20,10 @@ class Clip:
         columns = [f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS]
         return self.table[columns].to_numpy()[frames].reshape(-1, 2, 3)
 
-    def errors(self, pose, frames):
-        """Of a pose, [frame, leg, joint] in degrees, and which side each leg turned out to be."""
-        thigh, shank, foot, _ = np.moveaxis(np.degrees(segment_angles(pose)), -1, 0)
-        angles = np.stack([thigh, thigh - shank, foot - shank], axis=-1)
+    def errors(self, angles, frames):
+        """[frame, leg, joint] in degrees, and which side each leg turned out to be."""
         options = [(angles - self.angles(frames)[:, sides], sides) for sides in ([0, 1], [1, 0])]
         return min(options, key=lambda option: abs(option[0]).mean())
-
-    def point_errors(self, points, frames):
-        return self.errors(pose_from_points(points), frames)
 
 
 def read_clips(folder, conditions=None):

@@ -33,3 +33,9 @@ def pose_from_points(points: Floats) -> Floats:
 def segment_angles(pose: Floats) -> Floats:
     """[frame, leg, segment]"""
     return np.stack([pose[:, leg] for leg in LEGS], axis=1)
+
+
+def joint_angles_deg(pose: Floats) -> Floats:
+    """[frame, leg, joint], as they are reported."""
+    thigh, shank, foot, _ = np.moveaxis(np.degrees(segment_angles(pose)), -1, 0)
+    return np.stack([thigh, thigh - shank, foot - shank], axis=-1)

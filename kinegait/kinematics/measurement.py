@@ -7,7 +7,7 @@ import numpy as np
 from kinegait.body.appearance import describe_appearance
 from kinegait.body.build import describe_build, stature
 from kinegait.body.outline import ASPECT
-from kinegait.body.pose import FOOT, LEAN, PELVIS_X, PELVIS_Y, SHANK, THIGH, segment_angles
+from kinegait.body.pose import LEAN, PELVIS_X, PELVIS_Y, joint_angles_deg
 from kinegait.body.posing import landmarks
 from kinegait.camera import transform
 from kinegait.conventions import TOE, Bools, Floats, Ints
@@ -53,8 +53,6 @@ class Measurement:
 
 def measure(fitted: FittedPass) -> Measurement:
     fit, course, silhouettes = fitted.fit, fitted.course, fitted.silhouettes
-    segments = np.degrees(segment_angles(fit.pose))
-    thigh, shank, foot = segments[..., THIGH], segments[..., SHANK], segments[..., FOOT]
     height = stature(fit.shape)
     # The fit takes a squeezed plane back out about the pelvis; the pelvis's own advance is squeezed too.
     pelvis = fit.pose[:, [PELVIS_X, PELVIS_Y]]
@@ -68,7 +66,7 @@ def measure(fitted: FittedPass) -> Measurement:
     series = PerFrame(
         frames=silhouettes.frames,
         clock=travel * silhouettes.clock,
-        angles=np.stack([thigh, thigh - shank, foot - shank], axis=-1),
+        angles=joint_angles_deg(fit.pose),
         pixels=transform((silhouettes.to_picture @ course.to_scene)[:, None], landmarks(fit.posed.seen)),
         ground=ground * [travel, 1],
         trunk=np.full_like(trunk, np.nan) if course.recentred else trunk,
