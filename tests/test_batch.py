@@ -86,6 +86,7 @@ def test_failures_are_reported_and_the_rest_is_written(put, tmp_path, analysis):
         (["--fps", "0"], "fps is 0"),
         (["--height-m", "175"], "metres"),
         (["--export", "mot,xyz"], "xyz"),
+        (["--export", "mot"], "a.npz: The export needs times"),
         (["--export", "trc"], "height"),
         (["--template", "notes.md"], "not a template"),
         (["--background", "notes.md"], "notes.md"),
@@ -121,6 +122,17 @@ def test_no_two_inputs_share_a_folder(put):
     assert kinegait.load("out/other").source.endswith(os.path.join("wed", "other.npz"))  # noqa: PTH118
 
 
+def test_results_know_their_inputs_after_both_have_moved(put, tmp_path, monkeypatch):
+    put("study/a.npz")
+    np.save("study/a.npy", np.load("study/a.npz")["arr_0"])
+    monkeypatch.chdir(tmp_path / "study")
+    run("a.npy", "a.npz")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.chdir((tmp_path / "study").rename(tmp_path / "moved"))
+    run("a.npz")
+    assert table("index")["name"].tolist() == ["a_npz", "a_npy"]
+
+
 def test_names_stay_inside_the_output_folder(put, tmp_path):
     put("deep/a.npz")
     names = ["../up", str(tmp_path / "absolute"), "..", "index.csv", "twice", "twice", "x" * 300]
@@ -146,7 +158,7 @@ def test_nothing_of_the_users_is_overwritten(put, tmp_path):
     assert "mine" in (tmp_path / "out/index.csv").read_text()
 
 
-def test_only_what_has_changed_is_done_again(put, monkeypatch, analysis):
+def test_only_what_has_changed_is_done_again(put, tmp_path, monkeypatch, analysis):
     done = []
     monkeypatch.setattr(kinegait, "extract", lambda path, **_: done.append(path.stem) or analysis)
 
@@ -161,11 +173,13 @@ def test_only_what_has_changed_is_done_again(put, monkeypatch, analysis):
     assert extracted() == []
     os.utime("b.npz", (0, 0))
     assert extracted() == ["b"]
-    os.remove("out/a/events.csv")  # noqa: PTH107
+    (tmp_path / "out/a/events.csv").unlink()
     assert extracted() == ["a"]
     assert extracted("--export", "csv") == []
-    assert len(pd.read_csv("out/a/strides.csv"))
+    assert extracted() == []
+    assert (tmp_path / "out/a/strides.csv").exists()
     assert extracted("--fps", "25") == ["a", "b"]
+    assert not (tmp_path / "out/a/strides.csv").exists()
 
 
 @pytest.mark.parametrize("spoil", [lambda path: path.write_text("spoilt"), lambda path: path.unlink()])

@@ -4,11 +4,15 @@ from kinegait.batch.extraction import check_settings, extract_many, map_inputs, 
 from kinegait.batch.fingerprints import fingerprint
 from kinegait.batch.outcome import Outcome
 from kinegait.batch.output import OutputFolder
+from kinegait.batch.results import check_exports
+from kinegait.batch.workers import connect
 
 __all__ = [
     "Outcome",
     "OutputFolder",
+    "check_exports",
     "check_settings",
+    "connect",
     "extract_many",
     "fingerprint",
     "map_inputs",

@@ -3,8 +3,9 @@
 import itertools
 import os
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from kinegait.sources import Input, storage
@@ -17,35 +18,50 @@ MAX_NAME_BYTES = 200
 def choose_names(inputs: list[Input], output: Path, reserved: tuple[str, ...]) -> list[str]:
     """A different folder below `output` for each input, never one that holds anything but its own result.
 
-    An input keeps the folder that it had before. Names that clash get parent folders in front, then a number.
+    An input keeps the folder that it had before. Names that clash get parent folders in front, else
+    their file type or a number behind.
     """
     options = [list(_options(item)) for item in inputs]
     names: dict[int, str] = {}
-    taken = set(reserved)
+    taken: set[str] = set()
 
-    def take(place: int, name: str) -> None:
-        if place not in names and name.casefold() not in taken:
-            names[place] = name
-            taken.add(name.casefold())
+    def take(place: int, name: str) -> bool:
+        folder = output / name
+        if name.casefold() in taken or not (
+            _is_own(folder, inputs[place]) or _is_free(output, name, reserved)
+        ):
+            return False
+        names[place] = name
+        taken.add(name.casefold())
+        return True
 
     for place, item in enumerate(inputs):
         for name in options[place]:
-            if place not in names and _is_own(output / name, item):
-                take(place, name)
-    for depth in range(max(map(len, options), default=0)):
+            if _is_own(output / name, item) and take(place, name):
+                break
+    for rank in range(max(map(len, options), default=0)):
         wishes = {
-            p: names_[depth] for p, names_ in enumerate(options) if p not in names and depth < len(names_)
+            place: own[rank] for place, own in enumerate(options) if place not in names and rank < len(own)
         }
-        claims = Counter(name.casefold() for name, _ in {(n, inputs[p].path) for p, n in wishes.items()})
+        rivals = defaultdict(set)
         for place, name in wishes.items():
-            if claims[name.casefold()] == 1 and _is_free(output, name, reserved):
+            rivals[name.casefold()].add(inputs[place].path)
+        for place, name in wishes.items():
+            if len(rivals[name.casefold()]) == 1:
                 take(place, name)
-    for place, item in enumerate(inputs):
-        numbered = (f"{options[place][0].replace('/', '_')}-{number}" for number in itertools.count(2))
+    for place in range(len(inputs)):
+        numbers = itertools.count(2)
         while place not in names:
-            if _is_own(output / (name := next(numbered)), item) or _is_free(output, name, reserved):
-                take(place, name)
+            take(place, f"{options[place][0].replace('/', '_')}-{next(numbers)}")
     return [names[place] for place in range(len(inputs))]
+
+
+def whereabouts(item: Input, folder: Path) -> list[str]:
+    """By which a result knows its input: the full path and, should both be moved, the way from `folder`."""
+    paths = [str(item.path)]
+    with suppress(ValueError):  # on another drive
+        paths.append(os.path.relpath(paths[0], folder))
+    return paths
 
 
 def _options(item: Input) -> Iterator[str]:
@@ -58,6 +74,8 @@ def _options(item: Input) -> Iterator[str]:
             parents = parents[: 1 - len(name)]
         for count in range(1, len(parents) + 1):
             yield "/".join(parents[-count:] + name)
+        if kind := _safe([item.path.suffix]):
+            yield f"{'/'.join(name)}_{kind[0]}"
 
 
 def _safe(parts: list[str]) -> list[str]:
@@ -69,7 +87,7 @@ def _safe(parts: list[str]) -> list[str]:
 
 
 def _is_own(folder: Path, item: Input) -> bool:
-    return read_receipt(folder).get("input") == str(item.path)
+    return any(path in whereabouts(item, folder) for path in read_receipt(folder).get("input", []))
 
 
 def _is_free(output: Path, name: str, reserved: tuple[str, ...]) -> bool:

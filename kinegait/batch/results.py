@@ -9,14 +9,30 @@ from typing import Any
 from kinegait.analysis import Analysis, load
 from kinegait.batch.extraction import analyse
 from kinegait.batch.fingerprints import fingerprint
+from kinegait.batch.names import whereabouts
 from kinegait.errors import InputError, OutputError
-from kinegait.export import write_extras
+from kinegait.export import check_formats, write_extras
 from kinegait.export.tables import walk_rows
 from kinegait.files import UNFINISHED, write_json, writing
+from kinegait.settings import Settings
 from kinegait.sources import Input
+from kinegait.sources.opening import lacks_times
 from kinegait.sources.saved import ANGLES, RECEIPT, RECEIPT_VERSION, read_receipt
 
 Receipt = dict[str, Any]
+
+
+def check_exports(inputs: list[Input], formats: list[str], opensim_model: str) -> None:
+    """Find what cannot be exported before the work starts. A saved result is checked once it is loaded."""
+    check_formats(formats, opensim_model, Settings(height_m=1))  # the names alone
+    for item in inputs:
+        if item.path and formats and not item.is_saved:
+            try:
+                check_formats(formats, opensim_model, Settings(**item.settings))
+                if formats != ["csv"] and "fps" not in item.settings and lacks_times(item.path):
+                    raise InputError("The export needs times, but the frame rate is unknown. Give --fps.")
+            except InputError as error:
+                raise InputError(f"{item.written}: {error}") from None
 
 
 def write_result(item: Input, output: Path, extras: dict[str, Any]) -> list[str]:
@@ -25,6 +41,7 @@ def write_result(item: Input, output: Path, extras: dict[str, Any]) -> list[str]
     earlier, state = read_receipt(folder), fingerprint(item)
     analysis = None
     if earlier.get("fingerprint") == state and all((folder / name).exists() for name in earlier["files"]):
+        extras = _both(earlier["extras"], extras)
         if earlier["extras"] == extras and earlier["labels"] == _labels(item):
             return list(earlier["warnings"])
         with suppress(InputError):
@@ -39,12 +56,22 @@ def write_result(item: Input, output: Path, extras: dict[str, Any]) -> list[str]
     return list(receipt["warnings"])
 
 
+def _both(earlier: dict[str, Any], asked: dict[str, Any]) -> dict[str, Any]:
+    """Asking for an export does not take away the report that is there and still true."""
+    return asked | {
+        "report": earlier["report"] or asked["report"],
+        "overlay": earlier["overlay"] or asked["overlay"],
+        "formats": sorted({*earlier["formats"], *asked["formats"]}),
+        "opensim_model": (asked if "mot" in asked["formats"] else earlier)["opensim_model"],
+    }
+
+
 def _draft(analysis: Analysis, item: Input, draft: Path, extras: dict[str, Any]) -> Receipt:
     analysis.save(draft)
     write_extras(analysis, draft, name=item.name, source=None if item.is_saved else item.path, **extras)
     return {
         "format_version": RECEIPT_VERSION,
-        "input": str(item.path),
+        "input": whereabouts(item, draft.parent),
         "labels": _labels(item),
         "extras": extras,
         "files": sorted(file.name for file in draft.iterdir()),

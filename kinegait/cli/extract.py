@@ -63,19 +63,13 @@ def extract(
     An INPUT is a video, a folder or archive of frames or silhouettes, an array file, a data set's root
     folder, or a manifest (CSV). Inputs whose results are up to date are skipped.
     """
-    from kinegait.batch import OutputFolder, check_settings, with_settings
-    from kinegait.batch.workers import connect
-    from kinegait.export import check_formats
-    from kinegait.settings import Settings
+    from kinegait.batch import OutputFolder, check_exports, check_settings, connect, with_settings
     from kinegait.sources import find_inputs
 
     chosen = sorted({name for names in formats for name in names.lower().replace(",", " ").split()})
     with checking_the_call():
         found = with_settings(find_inputs(inputs), check_settings(settings))
-        for item in found:
-            # A saved result brings its own settings, which are checked once it is loaded.
-            if not item.is_saved:
-                check_formats(chosen, opensim_model, Settings(**item.settings))
+        check_exports(found, chosen, opensim_model)
         if scheduler:
             connect(scheduler).close()
         folder = OutputFolder(output, found)

@@ -44,6 +44,11 @@ def open_recording(source: Source, fps: float | None = None) -> Recording:
     )
 
 
+def lacks_times(path: Path) -> bool:
+    """Whether it is of a kind that stores no frame rate."""
+    return storage.is_folder(path) or is_image(path.name) or path.suffix.lower() in ARRAY_SUFFIXES
+
+
 def read_background(source: Source) -> Image:
     """The empty scene in BGR, from a picture or as the median of a clip's first seconds."""
     if isinstance(source, np.ndarray) and (source.ndim == 2 or source.shape[2:] in ((3,), (4,))):
