@@ -26,6 +26,8 @@ from kinegait.sources import Frame, Source, open_recording, read_background
 
 # The frames that a refused pass spanned, and why it was refused.
 Refusals = list[tuple[range, NoWalkError]]
+# A walk with its rows of the angles and of the events.
+Described = tuple[Walk, pd.DataFrame, pd.DataFrame]
 
 
 def extract(source: Source, **options: Any) -> Analysis:
@@ -50,26 +52,12 @@ def analyse(source: Source, settings: Settings, template: Template, anatomy: Ana
 
     refusals: Refusals = []
     passes = find_passes(replace(recording, frames=frames), background, settings.person)
-    measurements = _measure_passes(passes, template, anatomy, refusals)
-    timed = not any(map(math.isnan, times.values()))
-    results: list[tuple[Walk, pd.DataFrame, pd.DataFrame]] = []
-    for measurement in measurements:
-        try:
-            results.append(_describe_walk(measurement, len(results) + 1, times, timed, settings))
-        except NoWalkError as error:
-            refusals.append((range(*measurement.series.frames[[0, -1]]), error))
-    if not results:
-        # The longest pass is the likeliest to be what the user meant to film.
-        raise max(refusals, key=lambda refusal: len(refusal[0]))[1]
-
-    walks, angles, events = zip(*results, strict=True)
-    # A fragment at the picture's edge is not worth a word, but a pass as long as a measured one is.
-    shortest = min(walk.last_frame - walk.first_frame for walk in walks)
-    walks[0].warnings.extend(
-        f"Frames {span.start} to {span.stop} were left empty. {error}"
-        for span, error in refusals
-        if len(span) >= shortest
-    )
+    try:
+        measurements = _measure_passes(passes, template, anatomy, refusals)
+        walks, angles, events = zip(*_describe_walks(measurements, times, settings, refusals), strict=True)
+    except NoWalkError as error:
+        # A file that was cut short, say, may be the whole reason.
+        raise NoWalkError(" ".join([*recording.warnings, str(error)])) from None
     return Analysis(
         recording.restore_repeats(on_every_frame(pd.concat(angles).drop(columns="time_s"), times)),
         pd.concat(events, ignore_index=True),
@@ -98,9 +86,31 @@ def _measure_passes(
     return measurements
 
 
+def _describe_walks(
+    measurements: list[Measurement], times: dict[int, float], settings: Settings, refusals: Refusals
+) -> list[Described]:
+    described: list[Described] = []
+    for measurement in measurements:
+        try:
+            described.append(_describe_walk(measurement, len(described) + 1, times, settings))
+        except NoWalkError as error:
+            refusals.append((range(*measurement.series.frames[[0, -1]]), error))
+    if not described:
+        # The longest pass is the likeliest to be what the user meant to film.
+        raise max(refusals, key=lambda refusal: len(refusal[0]))[1]
+    # A fragment at the picture's edge is not worth a word, but a pass as long as a measured one is.
+    shortest = min(walk.last_frame - walk.first_frame for walk, _, _ in described)
+    described[0][0].warnings.extend(
+        f"Frames {span.start} to {span.stop} were left empty. {error}"
+        for span, error in refusals
+        if len(span) >= shortest
+    )
+    return described
+
+
 def _describe_walk(
-    measurement: Measurement, number: int, times: dict[int, float], timed: bool, settings: Settings
-) -> tuple[Walk, pd.DataFrame, pd.DataFrame]:
+    measurement: Measurement, number: int, times: dict[int, float], settings: Settings
+) -> Described:
     series = measurement.series
     events = find_events(series)
     check_steps(series, events)
@@ -109,6 +119,7 @@ def _describe_walk(
         series, events = series.exchanged(), [replace(event, leg=1 - event.leg) for event in events]
     side_confidence = round(max(left, 1 - left), 3)
 
+    timed = not math.isnan(times[series.frames[0]])
     angle_rows, event_rows = angle_table(series, number), event_table(events, number, timed)
     angle_rows["time_s"] = [times[frame] for frame in angle_rows["frame"]]
     parameters = gait_parameters(angle_rows, event_rows, settings.height_m)
