@@ -91,9 +91,7 @@ def test_walks_are_pooled_without_strides_across_them(true_analysis):
     angles, events = analysis.angles, analysis.events
     times = stride_table(angles, events)["stride_time_s"].dropna()
     assert set(times.round(2)) == {round(clip.stride_time_s, 2) for clip in clips}
-    assert gait_parameters(angles, events)["stride_time_cv_pct"] == pytest.approx(
-        100 * times.std() / times.mean()
-    )
+    assert gait_parameters(angles, events)["stride_time_cv_pct"] < 0.1
     assert 0.05 < mean_cycle(angles, events)["left_hip_sd_deg"].mean() < 1
 
 
@@ -103,3 +101,11 @@ def test_a_backward_walk_is_kept_apart_from_norms_and_forward_walks(clip, true_a
     assert found["stance_pct"] is found["knee_gvs_deg"] is None
     both = true_analysis(clip, backward)
     pd.testing.assert_frame_equal(mean_cycle(both.angles, both.events), mean_cycle(clip.angles, clip.events))
+
+
+def test_variability_is_that_of_the_strides():
+    clip = simulate(treadmill=True, duration_s=10)
+    events = clip.events.assign(time_s=clip.events["time_s"] + 0.02 * np.sin(clip.events["frame"]))
+    strides = events.query("event == 'heel_strike'").groupby("side")["time_s"].diff()
+    found = gait_parameters(clip.angles, events)["stride_time_cv_pct"]
+    assert found == pytest.approx(100 * strides.std() / strides.mean())

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from kinegait.conventions import JOINTS, KNEE, SIDES, Floats
+from kinegait.conventions import JOINTS, KNEE, SIDES, Floats, Ints
 from kinegait.kinematics.cycles import (
     CURVES,
     CYCLE_PCT,
@@ -41,6 +41,7 @@ def gait_parameters(
     names = list(strides[0][1])
     values = np.array([list(measures.values()) for _, measures in strides])
     sides = np.array([side for side, _ in strides])
+    numbers = np.array([walk.walk for walk in walks for _ in walk.cycles])
     means = np.array([mean_of_seen(values[sides == side]) for side in SIDES])
     left, right, both = (dict(zip(names, row, strict=True)) for row in (*means, mean_of_seen(means)))
 
@@ -52,7 +53,7 @@ def gait_parameters(
     for name, column in ASYMMETRIES.items():
         parameters[f"{name}_asymmetry_pct"] = 100 * (left[column] - right[column]) / both[column]
     for name, column in VARIABILITIES.items():
-        parameters[f"{name}_cv_pct"] = _variability(values[:, names.index(column)])
+        parameters[f"{name}_cv_pct"] = _variability(values[:, names.index(column)], numbers)
     parameters["strides"] = sum(np.isfinite(cycle.duration) for walk in walks for cycle in walk.cycles)
     for side, measures in zip(SIDES, (left, right), strict=True):
         parameters |= {f"{side}_{name}": value for name, value in measures.items()}
@@ -110,9 +111,14 @@ def _landmarks(curves: Floats) -> dict[str, float]:
     return landmarks
 
 
-def _variability(values: Floats) -> float:
-    seen = values[np.isfinite(values)]
-    return 100 * seen.std(ddof=1) / seen.mean() if len(seen) >= FEWEST_STRIDES_FOR_VARIABILITY else np.nan
+def _variability(values: Floats, walks: Ints) -> float:
+    """The SD is taken about each walk's own mean: a change of pace between walks is not unsteadiness."""
+    seen = np.isfinite(values)
+    groups = [values[seen & (walks == walk)] for walk in np.unique(walks[seen])]
+    freedom = seen.sum() - len(groups)
+    if seen.sum() < FEWEST_STRIDES_FOR_VARIABILITY or not freedom:
+        return np.nan
+    return 100 * np.sqrt(sum(len(group) * group.var() for group in groups) / freedom) / values[seen].mean()
 
 
 def _with_metres(measures: dict[str, float], height_m: float | None) -> dict[str, float]:
