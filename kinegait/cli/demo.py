@@ -51,4 +51,5 @@ def demo(output: Path) -> None:
         errors = analysis.angles.set_index("frame")[columns] - clip.angles[columns]
         whole, shape = (table.abs().mean().mean() for table in (errors, errors - errors.mean()))
         click.echo(f"{joint:<25}{whole:<15.1f}{shape:.1f}")
+    click.echo("Most of the offset is from the hip centre, which an outline does not show.")
     click.echo(f"\nSee {PLOT}, report.html, overlay.webm and angles.csv in {output}")
