@@ -1,5 +1,6 @@
 """However a video was encoded, the same pictures, times and angles come out."""
 
+import zipfile
 from fractions import Fraction
 
 import av
@@ -75,6 +76,15 @@ def test_same_pictures_and_times(name, frames, tmp_path, monkeypatch):
     assert not recording.shows_masks and not recording.warnings
     np.testing.assert_allclose([frame.time_s for frame in read], np.arange(20) / FPS, atol=1e-3)
     assert max(cv2.absdiff(frame.image, frames[frame.number]).mean() for frame in read) < 4
+
+
+def test_a_video_inside_an_archive(frames, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.write(encode(tmp_path / "a.mp4", frames[:5]), "a.mp4")
+    packed, loose = (
+        [f.image for f in open_recording(tmp_path / name).frames()] for name in ("a.zip", "a.mp4")
+    )
+    assert len(packed) == 5 and np.array_equal(packed, loose)
 
 
 @pytest.mark.parametrize("turn", [0, 90])
