@@ -85,5 +85,6 @@ class Crops:
             origins=self.origins.astype(float),
             to_picture=take.to_input @ self.to_take,
             scene_size=(take.size[0] * self.scale, take.size[1] * self.scale),
+            picture_size=take.input_size,
             colours=colours,
         )

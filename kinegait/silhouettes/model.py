@@ -26,6 +26,7 @@ class Silhouettes:
     origins: [frame, xy] each crop's top-left pixel in the scene.
     to_picture: [frame, 3, 3] homographies from the scene to the input's own pixels.
     scene_size: width and height of the scene, whose middle is on the camera's axis.
+    picture_size: width and height of the input. A panning camera sees beyond the scene's size.
     colours: [frame, row, column, BGR] the same crops of the picture; None for masks.
     """
 
@@ -35,6 +36,7 @@ class Silhouettes:
     origins: Floats
     to_picture: Floats
     scene_size: tuple[float, float]
+    picture_size: tuple[float, float] = (np.inf, np.inf)
     colours: Image | None = None
 
 

@@ -74,7 +74,7 @@ def find_passes(recording: Recording, background: Image | None = None, person: i
 
 def _fitted(background: Image, take: Take) -> Image:
     """The background at the size of the take's pictures."""
-    width, height = np.diag(take.to_input)[:2] * take.size
+    width, height = take.input_size
     rows, columns = background.shape[:2]
     if abs(columns / rows * height / width - 1) > 0.02:
         raise InputError(

@@ -21,8 +21,11 @@ REACH = (0.36, 0.4, 0.4, 0.32, 0.3, 0.3, 0.17, 0.14, 0.14, 0.1)
 CHANCE = (0.0, 0.15, 0.3, 0.4, 0.7, 0.9, 0.9, 0.7, 0.6, 0.0)
 # How far a first fit may be from the real outline.
 SLACK = 0.035
-# Arms and bags, which the fitted body lacks, are above this level.
-HAND_LEVEL, ARM_SHARE = 0.36, 0.2
+# Away from the fitted body this share of the first chances remains, and the penalty grows by only so
+# much: a leg that the first fit missed must stay in the evidence, to contradict it.
+LEG_SHARE, LEG_PENALTY = 0.05, 3 * ODDS_UNIT
+# The same above this level, for arms and bags, which the fitted body lacks.
+HAND_LEVEL, ARM_SHARE, ARM_PENALTY = 0.36, 0.2, ODDS_UNIT
 NEVER, SURELY = 0.0005, 0.97
 RULED_OUT = 9 * ODDS_UNIT
 
@@ -49,7 +52,7 @@ class Prior:
         # Cubed, so that a shadow which hugs the outline is not learnt as the walker's.
         near = cv2.GaussianBlur((self._bodies[frame] > 0).astype(np.float32), (0, 0), self._slack / 3) ** 3
         near[:hands] = np.maximum(near[:hands], ARM_SHARE * chances[:hands])
-        return near.clip(NEVER, SURELY)
+        return np.maximum(near, LEG_SHARE * chances).clip(NEVER, SURELY)
 
     def penalty(self, frame: int) -> Image:
         _, anywhere, hands = self._anyone[frame]
@@ -58,8 +61,8 @@ class Prior:
         box = (int(2 * self._slack) | 1,) * 2
         near = cv2.dilate(self._bodies[frame], np.ones(box, np.uint8))
         penalty = cv2.blur(cv2.threshold(near, 0, RULED_OUT, cv2.THRESH_BINARY_INV)[1], box)
-        penalty[:hands] = np.minimum(penalty[:hands], anywhere[:hands] + ODDS_UNIT)
-        return penalty
+        penalty[:hands] = np.minimum(penalty[:hands], anywhere[:hands] + ARM_PENALTY)
+        return np.minimum(penalty, anywhere + LEG_PENALTY)
 
     def outskirts(self, frame: int) -> Image:
         """Where the walker more often is not than is."""

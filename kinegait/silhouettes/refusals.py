@@ -59,11 +59,13 @@ def measurable_routes(take: Take, survey: Survey, person: int) -> tuple[list[Rou
         and (sees_everyone or not route.in_place)
         and np.median(company[route.indices]) < CROWD
     ]
+    drift = _drift(survey.motion, take.size)
     signs = {
         Refusal.NO_SUCH_PERSON: bool(usable),
-        Refusal.CROWD: np.median(company) >= CROWD,
-        Refusal.MOVING_CAMERA: _drift(survey.motion, take.size) > MAX_DRIFT,
-        Refusal.HEAD_ON: any(map(_approaches, tracks)),
+        # Scenery that slides past a travelling camera also makes many figures.
+        Refusal.CROWD: np.median(company) >= CROWD and drift < 2.5 * MAX_DRIFT,
+        Refusal.MOVING_CAMERA: drift > MAX_DRIFT,
+        Refusal.HEAD_ON: bool(tracks) and _approaches(max(tracks, key=lambda track: track.mass.sum())),
         Refusal.TOO_SMALL: any(not route.in_place for route in routes) and not large,
         Refusal.IN_PLACE: bool(tracks) and not sees_everyone,
         Refusal.NO_STEPS: bool(tracks),

@@ -45,6 +45,10 @@ class Take:
         return self.pictures.shape[2], self.pictures.shape[1]
 
     @property
+    def input_size(self) -> tuple[float, float]:
+        return self.size[0] * self.to_input[0, 0], self.size[1] * self.to_input[1, 1]
+
+    @property
     def shows_masks(self) -> bool:
         return self.pictures.ndim == 3
 
