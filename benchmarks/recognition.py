@@ -19,7 +19,7 @@ import kinegait
 from kinegait.recognition import Gallery, Layout, learn_population
 from kinegait.recognition.matching import Matcher
 from kinegait.recognition.measuring import measure
-from kinegait.recognition.population import Population, shipped_population
+from kinegait.recognition.population import STRIDE, Population, shipped_population
 from kinegait.recognition.strangers import Strangers
 
 POPULATION_FILE = Path(kinegait.__file__).parent / "recognition" / "population.json"
@@ -46,6 +46,10 @@ def read_walks(folder: Path) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def measured(walks: pd.DataFrame) -> pd.DataFrame:
+    return walks.dropna(subset=STRIDE)
+
+
 def arrays(walks: pd.DataFrame, features: str = "full") -> tuple[np.ndarray, np.ndarray]:
     signatures = walks.drop(columns=LABELS)
     chosen = signatures if features == "full" else signatures[Layout(features).names]
@@ -69,10 +73,10 @@ def folds(walks: pd.DataFrame, count: int) -> Iterator[tuple[np.ndarray, Populat
 
 
 def hits(gallery: pd.DataFrame, probes: pd.DataFrame, features: str, population: Population) -> pd.Series:
-    matcher = Matcher.fit(*arrays(gallery.dropna(), features), population)
-    signatures, subjects = arrays(probes.dropna(), features)
+    matcher = Matcher.fit(*arrays(measured(gallery), features), population)
+    signatures, subjects = arrays(measured(probes), features)
     right = pd.Series(
-        matcher.people[matcher.scores(signatures).argmax(axis=1)] == subjects, probes.dropna().index
+        matcher.people[matcher.scores(signatures).argmax(axis=1)] == subjects, measured(probes).index
     )
     return right.reindex(probes.index, fill_value=False)
 
@@ -97,7 +101,7 @@ def rank_one(walks: pd.DataFrame) -> pd.DataFrame:
 
 def strangers(walks: pd.DataFrame, trials: list[tuple[np.ndarray, Population]], size: int) -> pd.DataFrame:
     """Of each trial's people, `size` are enrolled and the rest are strangers."""
-    walks, rows = walks.dropna(), []
+    walks, rows = measured(walks), []
     for people, population in trials:
         known, probes = (
             walks["subject"].isin(people[:size]),
@@ -156,7 +160,7 @@ def main() -> None:
         learn(casia_c).save(POPULATION_FILE)
         shipped_population.cache_clear()
     shipped = shipped_population()
-    print(f"CASIA-C rank 1; {casia_c.isna().any(axis=1).sum()} walks failed and count as misses")
+    print(f"CASIA-C rank 1; {casia_c[STRIDE].isna().sum()} walks failed and count as misses")
     print(rank_one(casia_c))
     for features in ("dynamic", "full"):
         right = hits(casia_a[casia_a["enrolled"]], casia_a[~casia_a["enrolled"]], features, shipped)

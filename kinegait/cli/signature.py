@@ -45,7 +45,7 @@ def signature(
         layout = Layout(features, components.lower().replace(",", " ").split())
         found = find_inputs(inputs)
     failures = Failures()
-    table = signature_table(found, layout, jobs, on_failure=failures, progress=True, fps=fps)
+    table = signature_table(found, layout, jobs=jobs, on_failure=failures, progress=True, fps=fps)
     write_csv(output, table)
     click.echo(f"{len(table)} signatures of {len(layout.names)} features are in {output}")
     exit_if_failed(failures)

@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from kinegait.batch import Outcome
-from kinegait.conventions import Floats, Ints
+from kinegait.conventions import Bools, Floats, Ints
 from kinegait.errors import InputError
 from kinegait.evaluation.baselines import NormalisedWalk, energy_similarity, humanid_similarity
 from kinegait.evaluation.protocols import Protocol, Split
@@ -50,7 +50,9 @@ class Classifier:
     layout: Layout = field(default_factory=Layout)
 
     def __call__(self, walks: Walks, protocol: Protocol) -> Result:
-        signatures = _signatures(walks, self.layout)
+        signatures, complete = _signatures(walks, self.layout)
+        if not isinstance(self.estimator, GaitMatcher):
+            signatures = signatures[:, complete]
 
         def score(split: Split) -> pd.DataFrame:
             model = clone(self.estimator).fit(signatures[split.gallery], walks.subjects[split.gallery])
@@ -63,18 +65,19 @@ class Classifier:
 class PaperRecipe:
     """Bouchrika and Nixon's: scaling, ASFFS and k-NN. With a `curve`, all of its features and no others."""
 
-    curve: str | None = None
+    curve: str = ""
 
     def __call__(self, walks: Walks, protocol: Protocol) -> Result:
-        names = np.array(PAPER_LAYOUT.names)
-        signatures = _signatures(walks, PAPER_LAYOUT)
+        signatures, complete = _signatures(walks, PAPER_LAYOUT)
+        complete &= np.char.startswith(PAPER_LAYOUT.names, self.curve)
+        names, signatures = np.array(PAPER_LAYOUT.names)[complete], signatures[:, complete]
         chosen: dict[bytes, Ints] = {}
 
         def choose(training: Ints) -> Ints:
             subjects = walks.subjects[training]
-            if self.curve:
-                return np.flatnonzero(np.char.startswith(names, f"{self.curve}_"))
-            if len(set(subjects)) == len(subjects):  # the criterion needs someone with two walks
+            if self.curve or len(set(subjects)) == len(
+                subjects
+            ):  # the criterion needs someone with two walks
                 return np.arange(len(names))
             if (key := training.tobytes()) not in chosen:
                 scaled = StandardScaler().fit_transform(signatures[training])
@@ -82,6 +85,8 @@ class PaperRecipe:
             return chosen[key]
 
         def score(split: Split) -> pd.DataFrame:
+            if not complete.any():
+                return pd.DataFrame(index=split.probes)
             features = signatures[:, choose(split.training)]
             scaled = StandardScaler().fit(features[split.gallery]).transform(features)
             distances = euclidean_distances(scaled[split.probes], scaled[split.gallery])
@@ -170,12 +175,13 @@ def _failures(outcomes: dict[int, Outcome]) -> dict[int, str]:
     return {row: outcome.reason for row, outcome in outcomes.items() if outcome.reason is not None}
 
 
-def _signatures(walks: Walks, layout: Layout) -> Floats:
+def _signatures(walks: Walks, layout: Layout) -> tuple[Floats, Bools]:
+    """[row, feature], and which features every measured walk has: size-normalised crops lack the trunk's."""
     signatures = np.full((len(walks.inputs), len(layout.names)), np.nan)
     for row, outcome in walks.measurements.items():
         if outcome.ok:
             signatures[row] = layout.mean_signature(outcome.value)
-    return signatures
+    return signatures, np.isfinite(signatures[~np.isnan(signatures).all(axis=1)]).all(axis=0)
 
 
 def _class_scores(model: Any, probes: Floats) -> Floats:

@@ -128,7 +128,7 @@ def _factor_analysis(walks: Walks, protocol: Protocol) -> pd.DataFrame:
     for curve in CURVES:
         experiments = _by_experiment(PaperRecipe(curve)(walks, protocol), walks, protocol)
         rates[curve] = {
-            name: measures.rank_rate(scores)
+            name: measures.rank_rate(scores) if np.isfinite(scores.values).any() else np.nan
             for name, scores in experiments.items()
             if name in protocol.covariates
         }

@@ -87,7 +87,7 @@ class GaitMatcher(ClassifierMixin, BaseEstimator):
         self.population = population
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        signatures, subjects = validate_data(self, X, y)
+        signatures, subjects = validate_data(self, X, y, ensure_all_finite="allow-nan")
         check_classification_targets(subjects)
         self.matcher_ = Matcher.fit(signatures, subjects, self.population)
         self.classes_ = self.matcher_.people
@@ -104,7 +104,12 @@ class GaitMatcher(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return self.matcher_.scores(validate_data(self, X, reset=False))
+        return self.matcher_.scores(validate_data(self, X, reset=False, ensure_all_finite="allow-nan"))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags: Any = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
 
 def _one_per_row(X: Any) -> Any:

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from kinegait.conventions import Ints
 from kinegait.errors import InputError
 from kinegait.files import atomic_path
 from kinegait.recognition.matching import Matcher
-from kinegait.recognition.measuring import OnFailure, labelled_inputs, raise_failure, signature_table
+from kinegait.recognition.measuring import labelled_inputs, walk_signatures
 from kinegait.recognition.signature import Layout
 from kinegait.recognition.strangers import Strangers
 
@@ -46,18 +47,15 @@ class Gallery:
         self,
         inputs: Any,
         subject: str | None = None,
-        *,
-        on_failure: OnFailure = raise_failure,
         **options: Any,
     ) -> Self:
         """Add every walk in a manifest with subjects, or in any inputs as those of one `subject`.
 
-        on_failure, options: as for `signature_table`. By default a failure raises and nobody is added.
+        options: as for `signature_table`. By default a failure raises and nobody is added.
         """
-        table = signature_table(
-            labelled_inputs(inputs, subject), self.layout, on_failure=on_failure, **options
-        )
-        return self.add(table["subject"].tolist(), table[self.layout.names])
+        found = labelled_inputs(inputs, subject)
+        labels, signatures = walk_signatures(found, self.layout, **options)
+        return self.add(labels["subject"], signatures)
 
     def add(self, subjects: Sequence[str], signatures: ArrayLike) -> Self:
         """Add signatures [walk, feature]. A walk that its person already has is not counted twice."""
@@ -83,42 +81,24 @@ class Gallery:
         inputs: Any,
         top: int = 5,
         false_accept: float = 0.01,
-        *,
-        on_failure: OnFailure = raise_failure,
         **options: Any,
     ) -> pd.DataFrame:
         """The `top` closest people for each walk: `path`, `walk`, `rank`, `subject`, `score`, `accepted`.
 
         false_accept: the share of strangers' walks that may be accepted. Raising it rejects fewer of the
             enrolled. Only rank 1 is ever accepted.
-        on_failure, options: as for `signature_table`.
+        options: as for `signature_table`.
         """
-        self.match(self.signatures[:0], top, false_accept)  # a wrong call fails before any extraction
-        table = signature_table(inputs, self.layout, on_failure=on_failure, **options)
-        matches = self.match(table[self.layout.names], top, false_accept)
-        return table[["path", "walk"]].join(matches, how="inner").reset_index(drop=True)
+        self._check_call(top, false_accept)
+        labels, signatures = walk_signatures(inputs, self.layout, **options)
+        probe, columns = self._match(signatures, top, false_accept)
+        walks = {name: [labels[name][row] for row in probe] for name in ("path", "walk")}
+        return pd.DataFrame(walks | columns)
 
     def match(self, signatures: ArrayLike, top: int = 5, false_accept: float = 0.01) -> pd.DataFrame:
         """As `identify`, for signatures [probe, feature]. The index is the probe's row."""
-        if top < 1 or not 0 <= false_accept <= 1:
-            raise InputError("top must be 1 or more, and false_accept a share from 0 to 1, such as 0.01.")
-        (matcher, strangers), probes = self._learn(), self._checked(signatures)
-        top = min(top, len(matcher.people))
-        best, scores = np.empty((len(probes), top), int), np.empty((len(probes), top))
-        for first in range(0, len(probes), PROBES_AT_ONCE):
-            batch = slice(first, first + PROBES_AT_ONCE)
-            everyone = matcher.scores(probes[batch])
-            unsorted = np.argpartition(-everyone, top - 1, axis=1)[:, :top]
-            order = np.argsort(-np.take_along_axis(everyone, unsorted, axis=1), axis=1)
-            best[batch] = np.take_along_axis(unsorted, order, axis=1)
-            scores[batch] = np.take_along_axis(everyone, best[batch], axis=1)
-        probe, place = np.indices(best.shape).reshape(2, -1)
-        columns = {
-            "rank": place + 1,
-            "subject": matcher.people[best.ravel()],
-            "score": scores.ravel(),
-            "accepted": (place == 0) & (scores.ravel() > strangers.threshold(false_accept)),
-        }
+        self._check_call(top, false_accept)
+        probe, columns = self._match(signatures, top, false_accept)
         return pd.DataFrame(columns, probe)
 
     def save(self, path: str | Path) -> None:
@@ -156,9 +136,33 @@ class Gallery:
             raise InputError(f"{path} is damaged: it lacks {error}. Enrol again, into a new file.") from None
         return gallery
 
-    def _learn(self) -> tuple[Matcher, Strangers]:
+    def _check_call(self, top: int, false_accept: float) -> None:
+        if top < 1 or not 0 <= false_accept <= 1:
+            raise InputError("top must be 1 or more, and false_accept a share from 0 to 1, such as 0.01.")
         if len(self.subjects) == 0:
             raise InputError("The gallery is empty. Enrol someone first.")
+
+    def _match(self, signatures: ArrayLike, top: int, false_accept: float) -> tuple[Ints, dict[str, Any]]:
+        (matcher, strangers), probes = self._learn(), self._checked(signatures)
+        top = min(top, len(matcher.people))
+        best, scores = np.empty((len(probes), top), int), np.empty((len(probes), top))
+        for first in range(0, len(probes), PROBES_AT_ONCE):
+            batch = slice(first, first + PROBES_AT_ONCE)
+            everyone = matcher.scores(probes[batch])
+            unsorted = np.argpartition(-everyone, top - 1, axis=1)[:, :top]
+            order = np.argsort(-np.take_along_axis(everyone, unsorted, axis=1), axis=1)
+            best[batch] = np.take_along_axis(unsorted, order, axis=1)
+            scores[batch] = np.take_along_axis(everyone, best[batch], axis=1)
+        probe, place = np.indices(best.shape).reshape(2, -1)
+        columns = {
+            "rank": place + 1,
+            "subject": matcher.people[best.ravel()],
+            "score": scores.ravel(),
+            "accepted": (place == 0) & (scores.ravel() > strangers.threshold(false_accept)),
+        }
+        return probe, columns
+
+    def _learn(self) -> tuple[Matcher, Strangers]:
         if self._learnt is None:
             matcher = Matcher.fit(self.signatures, self.subjects)
             self._learnt = matcher, Strangers.fit(matcher, self.signatures, self.subjects)
@@ -170,10 +174,14 @@ class Gallery:
 
     def _checked(self, signatures: ArrayLike) -> Any:
         rows = np.atleast_2d(np.asarray(signatures, np.float32))
-        if rows.shape[1:] != self.signatures.shape[1:] or not np.isfinite(rows).all():
+        if (
+            rows.shape[1:] != self.signatures.shape[1:]
+            or np.isinf(rows).any()
+            or np.isnan(rows).all(axis=1).any()
+        ):
             raise InputError(
                 f"This gallery takes {self.layout.features} signatures: rows of "
-                f"{len(self.layout.names)} numbers, none of them missing."
+                f"{len(self.layout.names)} numbers."
             )
         return rows
 

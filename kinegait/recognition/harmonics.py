@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kinegait.conventions import HIP, JOINTS, KNEE, SIDES, Floats
+from kinegait.conventions import HIP, JOINTS, KNEE, SIDES, Bools, Floats
 from kinegait.errors import NoWalkError
 
 CURVES = (*JOINTS, "trunk_x", "trunk_y")
@@ -28,6 +28,7 @@ RIDGE = 1e-4
 class Harmonics:
     """means: [joint] degrees. amplitudes: [term] of TERMS; a curve is the sum of Re(a exp(2 pi i n phase)).
 
+    The trunk's are NaN where it was not measured, as on size-normalised crops.
     stride: the trunk's advance in a cycle, in body heights.
     """
 
@@ -37,13 +38,17 @@ class Harmonics:
     backwards: bool
 
 
-def fit_harmonics(angles: pd.DataFrame, events: pd.DataFrame) -> Harmonics:
-    """From one walk's rows of an `Analysis`."""
-    clock = "time_s" if angles["time_s"].notna().all() else "frame"
-    phase = _phase(angles[clock].to_numpy(float), events[events["event"] == "heel_strike"], clock)
+def fit_harmonics(angles: pd.DataFrame, events: pd.DataFrame, walk: int) -> Harmonics:
+    """Of one walk in the tables of an `Analysis`."""
+    rows = angles["walk"].to_numpy(float, na_value=np.nan) == walk
 
     def columns(*names: str) -> Floats:
-        return np.column_stack([angles[name].to_numpy(float) for name in names])
+        return np.column_stack([angles[name].to_numpy(float)[rows] for name in names])
+
+    clock = "time_s" if np.isfinite(columns("time_s")).all() else "frame"
+    strikes = (events["walk"].to_numpy() == walk) & (events["event"].to_numpy() == "heel_strike")
+    on_right = events["side"].to_numpy()[strikes] == "right"
+    phase = _phase(columns(clock)[:, 0], events[clock].to_numpy(float)[strikes], on_right)
 
     joints = np.concatenate([columns(*(f"{side}_{joint}_deg" for joint in JOINTS)) for side in SIDES])
     weights = np.nan_to_num(columns(*(f"{side}_confidence" for side in SIDES)).T) ** 2 + 1e-3
@@ -62,10 +67,9 @@ def fit_harmonics(angles: pd.DataFrame, events: pd.DataFrame) -> Harmonics:
     return Harmonics(means, amplitudes, float(stride), backwards)
 
 
-def _phase(clock: Floats, strikes: pd.DataFrame, clock_name: str) -> Floats:
+def _phase(clock: Floats, strikes: Floats, on_right: Bools) -> Floats:
     """Cycles at each frame, about whole when the left heel strikes."""
-    order = np.argsort(strikes[clock_name].to_numpy())
-    times, right = strikes[clock_name].to_numpy(float)[order], (strikes["side"] == "right").to_numpy()[order]
+    times, right = np.sort(strikes), on_right[np.argsort(strikes)]
     waits, alternate = np.diff(times), right[1:] != right[:-1]
     if len(times) < 3 or not alternate.any():
         raise NoWalkError("A signature needs three heel strikes. Film at least four steps.")
@@ -86,6 +90,8 @@ def _series(
 ) -> tuple[Floats, NDArray[np.complex128]]:
     """Weighted least squares, which unlike an FFT takes gaps and part cycles: means, [curve, harmonic]."""
     seen = np.isfinite(values).all(axis=1)
+    if not seen.any():
+        return np.full(values.shape[1], np.nan), np.full((values.shape[1], len(harmonics)), np.nan * 1j)
     turns = 2 * np.pi * np.outer(phase[seen], harmonics)
     basis = np.column_stack([np.ones(len(turns)), np.cos(turns), -np.sin(turns)])
     weighted = basis.T * (weights[seen] / weights[seen].sum())

@@ -55,7 +55,10 @@ class Matcher:
 
     @classmethod
     def fit(cls, signatures: Floats, subjects: NDArray[Any], population: Population | None = None) -> Self:
-        """From [walk, feature], dynamic or full. One walk a person is enough."""
+        """From [walk, feature], dynamic or full. One walk a person is enough.
+
+        A feature that any of the walks lacks is left out, and one that a probe lacks is taken as usual.
+        """
         population = population or shipped_population()
         size, stride_place = signatures.shape[1], population.dynamic_size - 1
         if size not in (population.dynamic_size, len(population.names)):
@@ -63,14 +66,16 @@ class Matcher:
                 f"The matcher takes whole signatures with the default components: {population.dynamic_size} "
                 f"features (dynamic) or {len(population.names)} (full), not {size}."
             )
+        _require_strides(signatures, stride_place)
         speed = population.speed_effect[:, :size], population.mean[stride_place], stride_place
-        levelled = at_usual_speed(signatures, *speed)
+        centre, known = population.mean[:size], np.isfinite(signatures).all(axis=0)
+        levelled = np.where(known, at_usual_speed(signatures, *speed), centre)
         people, person, means = group_means(levelled, subjects)
-        centre = population.mean[:size]
         within = _within(population, levelled - means[person], len(levelled) - len(people))
 
         sets = [
-            _whiten(within, population.between[:size], chosen) for chosen in _feature_sets(population, size)
+            _whiten(within, population.between[:size], chosen & known)
+            for chosen in _feature_sets(population, size)
         ]
         axes, between = (np.concatenate(parts, axis=-1) for parts in zip(*sets, strict=True))
         bounds = np.cumsum([0, *(len(variances) for _, variances in sets)])
@@ -99,8 +104,9 @@ class Matcher:
 
     def scores_by_set(self, signatures: Floats) -> Floats:
         """[set, probe, person]"""
+        _require_strides(signatures, self.stride_place)
         levelled = at_usual_speed(signatures, self.speed_effect, self.usual_stride, self.stride_place)
-        probes = (levelled - self.centre) @ self.axes
+        probes = np.nan_to_num(levelled - self.centre) @ self.axes
         ratios = np.empty((len(self.offsets), len(probes), len(self.people)), np.float32)
         for ratio, offsets, ends in zip(ratios, self.offsets, pairwise(self.bounds), strict=True):
             part = slice(*ends)
@@ -108,6 +114,11 @@ class Matcher:
             ratio += offsets
             ratio += (probes[:, part] ** 2 @ self.curvature[part])[:, None].astype(np.float32)
         return ratios
+
+
+def _require_strides(signatures: Floats, stride_place: int) -> None:
+    if np.isnan(signatures[:, stride_place]).any():
+        raise InputError("A signature is empty: its walk could not be measured. Leave its row out.")
 
 
 def _within(population: Population, residuals: Floats, freedom: int) -> Floats:

@@ -6,16 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 import joblib
+import numpy as np
 import pandas as pd
 
 from kinegait.analysis import Analysis
 from kinegait.batch import Outcome, check_settings, fingerprint, map_inputs, with_settings
+from kinegait.conventions import Floats
 from kinegait.errors import InputError, KinegaitError, NoWalkError
 from kinegait.recognition.signature import Layout, measure_walks
 from kinegait.sources import Input, find_inputs
 
 OnFailure = Callable[[str, str], Any]
-LABELS = ["path", "walk", "subject", "condition"]
 
 # scikit-learn clones an estimator for every fold, so this cannot live in one. An entry takes about 10 kB.
 REMEMBERED_INPUTS = 50_000
@@ -47,31 +48,33 @@ def measure(
     return outcomes
 
 
-def signature_table(
-    inputs: Any,
-    layout: Layout | str = "full",
-    jobs: int | None = None,
-    *,
-    on_failure: OnFailure = raise_failure,
-    progress: bool = False,
-    **settings: Any,
-) -> pd.DataFrame:
+def signature_table(inputs: Any, layout: Layout | str = "full", **options: Any) -> pd.DataFrame:
     """A row per walk: `path`, `walk`, `subject`, `condition`, then the features.
 
-    on_failure: called with the path and the reason for each input that gives no row.
-    settings: as for `extract`.
+    options: `on_failure`, which is called with the path and the reason for each input that gives no row
+        and by default raises; `jobs` and `progress` as for `extract_many`; the settings of `extract`.
     """
     layout = Layout(layout) if isinstance(layout, str) else layout
-    labels, signatures = [], []
-    for outcome in measure(inputs, jobs, progress=progress, **settings):
-        item = outcome.input
+    labels, signatures = walk_signatures(inputs, layout, **options)
+    return pd.concat([pd.DataFrame(labels), pd.DataFrame(signatures, columns=layout.names)], axis=1)
+
+
+def walk_signatures(
+    inputs: Any, layout: Layout, on_failure: OnFailure = raise_failure, **options: Any
+) -> tuple[dict[str, list[Any]], Floats]:
+    """The label columns of `signature_table`, and its features as [walk, feature]."""
+    walks = []
+    for outcome in measure(inputs, **options):
         if outcome.reason is not None:
-            on_failure(item.written, outcome.reason)
-        for walk in outcome.value or []:
-            labels.append((item.written, walk.walk, item.subject, item.condition))
-            signatures.append(layout.signature(walk))
-    features = pd.DataFrame(signatures, columns=layout.names, dtype=float)
-    return pd.concat([pd.DataFrame(labels, columns=LABELS), features], axis=1)
+            on_failure(outcome.input.written, outcome.reason)
+        walks += [(outcome.input, walk) for walk in outcome.value or []]
+    labels: dict[str, list[Any]] = {
+        "path": [item.written for item, _ in walks],
+        "walk": [walk.walk for _, walk in walks],
+        "subject": [item.subject for item, _ in walks],
+        "condition": [item.condition for item, _ in walks],
+    }
+    return labels, np.array([layout.signature(walk) for _, walk in walks]).reshape(-1, len(layout.names))
 
 
 def labelled_inputs(inputs: Any, subject: str | None = None) -> list[Input]:

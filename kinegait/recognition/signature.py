@@ -30,15 +30,8 @@ class Measurement:
 
 
 def measure_walks(analysis: Analysis) -> list[Measurement]:
-    angles, events = analysis.angles, analysis.events
     return [
-        Measurement(
-            walk.walk,
-            fit_harmonics(
-                angles[(angles["walk"] == walk.walk).fillna(False)], events[events["walk"] == walk.walk]
-            ),
-            walk.body,
-        )
+        Measurement(walk.walk, fit_harmonics(analysis.angles, analysis.events, walk.walk), walk.body)
         for walk in analysis.walks
     ]
 

@@ -21,9 +21,10 @@ BACKGROUND_FRAMES = 24
 # In grey levels: a change that marks motion when drawing boxes, and the least noise a camera has.
 MOTION_LEVELS = 20
 NOISE_LEVELS = 2.0
-# As shares of the walker's height: the room around a box, and the widest gap that parts may leave.
+# As shares of the walker's height: the room around a box, and the gaps down and across that parts may
+# leave. Shins often vanish.
 BOX_MARGIN = 0.08
-PART_GAP = 0.08
+PART_GAPS = (0.25, 0.15)
 # A frame whose figure is shorter than this share of the usual one shows only part of the walker.
 WHOLE_HEIGHT = 0.7
 # A region smaller than this share of the largest is noise.
@@ -63,8 +64,8 @@ def bounding_box(moving: Image) -> Box | None:
     if height == 0:
         return None
     crop = moving[top : top + height, left : left + width]
-    gap = max(1, round(PART_GAP * height))
-    _, regions, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(crop, np.ones((gap, gap), np.uint8)))
+    bridge = np.ones([max(1, round(gap * height)) for gap in PART_GAPS], np.uint8)
+    _, regions, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(crop, bridge))
     largest = 1 + stats[1:, cv2.CC_STAT_AREA].argmax()
     x, y, width, height = cv2.boundingRect(crop * (regions == largest))
     margin = round(BOX_MARGIN * height)
