@@ -7,21 +7,22 @@ from importlib.resources import files
 
 import numpy as np
 
-from kinegait.body.outline import ASPECT, LENGTHS, OFFSETS, OUTLINE
+from kinegait.body.outline import ASPECT, OFFSETS, OUTLINE
 from kinegait.body.pose import FOOT
 from kinegait.conventions import Floats
 
-# Standard deviations, in body heights, on top of the differences among the people learnt from.
-LENGTH_SD = np.array([0.008, 0.008, 0.004, 0.02])
-# Of all lengths together: the first guess at the height is short for someone who crouches.
-SIZE_SD = 0.02
-# The camera's tilt is unknown by this many radians, and its focal length by this share.
-KEYSTONE_SD, FOCAL_LENGTH_SD = 0.02, 0.25
+# Twelve people understate how people differ, so their covariance counts this many times.
+PEOPLE_WEIGHT = 2.0
+# Further standard deviations, in body heights. First of the four lengths.
+LENGTH_SD = np.array([0.012, 0.012, 0.006, 0.03])
 # The outline varies as a whole (a generous segmenter), in girth (clothes), locally, and vertex by vertex.
-SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.004, 0.006, 0.001, 0.001
-GIRTH_SPAN, LOCAL_SPAN = 0.12, 0.06
-TRUNK_LOOSENESS = 2.0
-PEOPLE_WEIGHT = 1.0
+# The last two are small because they could slide the bones within the flesh, and so offset the angles.
+SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.003, 0.003, 0.0005, 0.0005
+GIRTH_SPAN, LOCAL_SPAN = 0.24, 0.06
+# Jackets and rucksacks vary this many times more than trousers.
+TRUNK_LOOSENESS = 4.0
+# The camera's tilt is unknown by this many radians, and its focal length by this share.
+KEYSTONE_SD, FOCAL_LENGTH_SD = 0.015, 0.25
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,6 @@ def shape_prior(anatomy: Anatomy, obliquity: float) -> Floats:
     """The precision of the shape about its mean."""
     covariance = PEOPLE_WEIGHT * np.cov(anatomy.people.T, bias=True)
     covariance[:ASPECT, :ASPECT] += np.diag(np.r_[LENGTH_SD, KEYSTONE_SD] ** 2)
-    covariance[: len(LENGTHS), : len(LENGTHS)] += SIZE_SD**2 * np.outer(LENGTHS, LENGTHS)
     # A wrong focal length misjudges an oblique walk's direction, and so squeezes its plane.
     covariance[ASPECT, ASPECT] += (FOCAL_LENGTH_SD * np.sin(obliquity) ** 2 + 1e-3) ** 2
     covariance[OFFSETS:, OFFSETS:] += _outline_covariance()

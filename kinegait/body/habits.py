@@ -8,14 +8,20 @@ from kinegait.body.pose import FOOT, FOREFOOT, LEGS, POSE_SIZE
 from kinegait.body.spline import ORDER
 from kinegait.conventions import Floats
 
-# How far the pose departs from the template, and that departure's first and second differences from
-# knot to knot. The order is the pose's, in body heights and radians; the forefoot's is against the foot.
-POSE_SD = np.array(
-    [
-        [3.0, 3.0, 0.015, 0.01, 0.5, 0.3, 0.3, 0.4, 0.3],
-        [0.01, 0.006, 0.003, 0.002, 0.01, 0.08, 0.12, 0.2, 0.3],
-        [0.002, 0.002, 0.001, 0.001, 0.005, 0.05, 0.08, 0.2, 0.5],
-    ]
+# Standard deviations of the departure from the template, and of its first and second differences from
+# knot to knot, in body heights and radians. They are wide, since a strong prior would erase a limp.
+TRUNK_SD = (
+    (5.0, 0.03, 0.003),  # pelvis x, which the template does not know
+    (5.0, 0.018, 0.003),  # pelvis y
+    (0.022, 0.009, 0.0024),  # twist x
+    (0.015, 0.006, 0.005),  # twist y
+    (0.75, 0.03, 0.012),  # lean
+)
+LEG_SD = (
+    (0.7, 0.12, 0.2),  # thigh
+    (0.25, 0.18, 0.24),  # shank
+    (0.6, 0.6, 0.3),  # foot
+    (0.15, 0.45, 0.75),  # forefoot, against the foot
 )
 
 
@@ -31,7 +37,7 @@ class PosePrior:
         relative = np.eye(POSE_SIZE)
         for leg in LEGS:
             relative[leg.start + FOREFOOT, leg.start + FOOT] = -1
-        deviations = np.column_stack([POSE_SD, POSE_SD[:, LEGS[0]]])
+        deviations = np.transpose([*TRUNK_SD, *LEG_SD, *LEG_SD])
         precisions = relative.T @ (relative / deviations[:, :, None] ** 2)
         # [knot, pose, knots later, pose], then each row from its diagonal on.
         blocks = np.zeros((knots, POSE_SIZE, ORDER + 1, POSE_SIZE))

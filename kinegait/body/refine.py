@@ -17,14 +17,16 @@ from kinegait.floor import Course
 from kinegait.motion import Placement
 
 # The gap, in body heights, that each round takes for noise: first to find the legs, then to measure them.
-COARSE_ROUNDS = (0.02, 0.014, 0.01, 0.007)
-FINE_ROUNDS = (0.007, 0.005, 0.004, 0.003, 0.003)
+COARSE_ROUNDS = (0.018, 0.012, 0.008)
+FINE_ROUNDS = (0.006, 0.004, 0.003, 0.003)
 REACH_IN_TOLERANCES, LEAST_REACH = 3.5, 0.03
-# An edge beyond the outline may be a hand, a bag or a shadow, so it is given up on sooner than one within.
-OUTLIER_OUTSIDE, OUTLIER_INSIDE = 2.0, 3.0
+# In units of the noise. An edge beyond the outline may be a hand, a bag or a shadow, so it is given up
+# on sooner than one within.
+OUTLIER_OUTSIDE, OUTLIER_INSIDE = 1.0, 2.0
+# A vertex that finds no edge within reach adds to its noise as this share of one found at the very end.
+BURIED_WEIGHT = 0.15
 # Errors persist from frame to frame, so a cycle counts as this many looks however many frames it has.
-LOOKS_PER_CYCLE = 20.0
-LOST_WEIGHT, NOISE_CAP, NOISE_GAIN = 0.3, 3.0, 1.0
+LOOKS_PER_CYCLE = 16
 # How closely the first guess keeps to the search, and the fit to a pose known from elsewhere.
 SEARCH_SD, KNOWN_SD = 0.01, 0.001
 
@@ -42,7 +44,7 @@ class Fit:
 
 
 class Refiner:
-    """Gauss-Newton rounds on one pass. `near_sign` is 1 if leg 0 is the near leg, -1 if not, 0 if unknown."""
+    """Gauss-Newton rounds on one pass. `near_sign` is 1 if leg 0 is the near leg, -1 if not, else 0."""
 
     def __init__(self, course: Course, placement: Placement, anatomy: Anatomy) -> None:
         self.course, self.anatomy = course, anatomy
@@ -96,9 +98,9 @@ class Refiner:
 def edge_weights(edges: Edges, tolerance: float) -> Floats:
     """Trust each vertex as far as it has kept to the edge over the walk: little under a hem or a hand."""
     squares = np.square(edges.gaps)
-    lost = (edges.outcomes == BURIED) * LOST_WEIGHT
-    capped = edges.contrast * np.minimum(squares, (NOISE_CAP * tolerance) ** 2) + lost * LEAST_REACH**2
-    noise = tolerance**2 + NOISE_GAIN * capped.sum(axis=0) / ((edges.contrast + lost).sum(axis=0) + 1)
+    buried = BURIED_WEIGHT * (edges.outcomes == BURIED)
+    misses = (edges.contrast * squares + buried * LEAST_REACH**2).sum(axis=0)
+    noise = tolerance**2 + misses / ((edges.contrast + buried).sum(axis=0) + 1)
     limit = noise * np.where(edges.gaps > 0, OUTLIER_OUTSIDE**2, OUTLIER_INSIDE**2)
     return edges.contrast / noise / np.square(1 + squares / limit)
 
