@@ -13,7 +13,7 @@ from truth import read_clips
 
 from kinegait.body import Anatomy, Refiner
 from kinegait.body.flesh import CAUSES, causes
-from kinegait.body.outline import ASPECT, FOOT_LENGTH, KEYSTONE, OUTLINE
+from kinegait.body.outline import ASPECT, FOOT_LENGTH, KEYSTONE, OFFSETS, OUTLINE
 from kinegait.body.pose import (
     FOOT,
     LEAN,
@@ -37,9 +37,11 @@ from kinegait.strikes import find_strikes
 
 # The conditions whose masks show a new walk or a new view, and no bag or coat.
 CONDITIONS = ("normal", "oblique", "atypical")
-ROUNDS = 3
+ROUNDS = 4
 RIDGE = 0.03
 SHAPE = OUTLINE.shape_size
+# With the pose known, the outline cannot mislead it, so each vertex may go where it likes.
+FREEDOM = np.diag(0.003**2 * (np.arange(SHAPE) >= OFFSETS))
 
 
 class Lesson:
@@ -69,6 +71,7 @@ class Lesson:
     def study(self, anatomy):
         """The shape, and the weighted moments [shape, cause, cause + 1] of the causes and the bulges."""
         refiner = Refiner(self.course, self.placement, anatomy)
+        refiner.shape_precision = np.linalg.inv(np.linalg.inv(refiner.shape_precision) + FREEDOM)
         start = refiner.start(self.placement.points)
         rounds = COARSE_ROUNDS + FINE_ROUNDS
         fit = refiner.refine(self.silhouettes.evidence, *start, rounds, self.near_sign, self.pose)

@@ -53,7 +53,7 @@ def _find_legs(silhouettes: Silhouettes, template: Template, anatomy: Anatomy, b
     search = gather_evidence(course.view, placement)
     refiner = Refiner(course, placement, anatomy)
     fit = refiner.refine(silhouettes.evidence, *refiner.start(search.points), COARSE_ROUNDS)
-    support = weigh_support(fit, course.to_scene, silhouettes.scene_size)
+    support = weigh_support(fit, silhouettes.to_picture @ course.to_scene, silhouettes.picture_size)
     return FittedPass(silhouettes, course, strikes, placement, search, fit, support, backwards)
 
 
@@ -95,7 +95,7 @@ def _measure_legs(rough: FittedPass, anatomy: Anatomy) -> FittedPass:
         log_odds += occlusion_log_odds(fit, course, silhouettes.colours)
         if (log_odds > 0) != (parallax > 0):
             fit = refined(fit, log_odds)
-    support = weigh_support(fit, course.to_scene, silhouettes.scene_size)
+    support = weigh_support(fit, silhouettes.to_picture @ course.to_scene, silhouettes.picture_size)
     return replace(rough, fit=fit, support=support, near_log_odds=log_odds)
 
 

@@ -17,7 +17,7 @@ PEOPLE_WEIGHT = 2.0
 LENGTH_SD = np.array([0.012, 0.012, 0.006, 0.03])
 # The outline varies as a whole (a generous segmenter), in girth (clothes), locally, and vertex by vertex.
 # The last two are small because they could slide the bones within the flesh, and so offset the angles.
-SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.003, 0.003, 0.0005, 0.0005
+SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.004, 0.004, 0.0005, 0.0005
 GIRTH_SPAN, LOCAL_SPAN = 0.24, 0.06
 # Jackets and rucksacks vary this many times more than trousers.
 TRUNK_LOOSENESS = 4.0

@@ -14,7 +14,7 @@ from kinegait.body.pose import POSE_SIZE
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Ints
 
-KNOTS_PER_CYCLE = 22
+KNOTS_PER_CYCLE = 24
 ORDER = 4
 
 

@@ -12,7 +12,7 @@ from kinegait.camera import transform
 from kinegait.conventions import Bools, Floats
 
 # An edge this far from the outline, in body heights, half agrees with it.
-AGREEING_GAP = 0.012
+AGREEING_GAP = 0.016
 # A leg hidden by the other is known to lie within it, which is worth this much of seeing its edge.
 HIDDEN_WORTH = 0.5
 # Outline with no silhouette under it counts less against the fit, since silhouettes lose pieces.
@@ -33,15 +33,15 @@ class Support:
     agreement: float
 
 
-def weigh_support(fit: Fit, to_scene: Floats, scene_size: tuple[float, float]) -> Support:
+def weigh_support(fit: Fit, to_picture: Floats, picture_size: tuple[float, float]) -> Support:
     legs = np.array([np.flatnonzero(OUTLINE.measured[ring]) + ring.start for ring in OUTLINE.rings[:2]])
     outcomes = fit.edges.outcomes[:, legs]
     agrees = (outcomes == FOUND) * 0.5 ** np.square(fit.edges.gaps[:, legs] / AGREEING_GAP)
     support = (agrees + HIDDEN_WORTH * (outcomes == HIDDEN)).mean(axis=2)
 
-    pixels = transform(to_scene[:, None], landmarks(fit.posed.seen))
+    pixels = transform(to_picture[:, None], landmarks(fit.posed.seen))
     margin = EDGE_MARGIN * np.median(np.ptp(pixels[..., 1], axis=2))
-    in_view = ((pixels > -margin) & (pixels < np.add(scene_size, margin))).all(axis=(2, 3))
+    in_view = ((pixels > -margin) & (pixels < np.add(picture_size, margin))).all(axis=(2, 3))
     measured = in_view & (_blur(support, in_view, fit.phase, VERDICT_BLUR) > LEAST_CONFIDENCE)
     exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
     agreement = agrees[in_view].sum() / max(exposed[in_view].sum(), 1)

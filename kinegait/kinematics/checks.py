@@ -14,7 +14,7 @@ from kinegait.motion.contacts import TOE_OFF_SPEED
 
 # Shown to work up to 30 degrees; the rest allows for the unknown lens, which the estimate depends on.
 MOST_OBLIQUE_DEG = 36
-LEAST_AGREEMENT = 0.52
+LEAST_AGREEMENT = 0.5
 LEAST_FRAMES = 4
 # A walker has each foot down for more than half the time, and a stride under this many body heights.
 LEAST_STANCE, LONGEST_STRIDE = 0.5, 1.3
