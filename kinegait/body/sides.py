@@ -20,7 +20,7 @@ FOOTPRINT_BIAS = 0.004
 # Where to look for the near leg's edge against the far one, in body heights from the fitted outline.
 EDGE_SEARCH = np.linspace(-0.012, 0.012, 7)
 # The log of the ratio of the two legs' hidden edges is about this for the near leg, give or take that.
-OCCLUSION_RATIO, OCCLUSION_NOISE = 0.3, 0.2
+OCCLUSION_RATIO, OCCLUSION_NOISE = 0.2, 0.17
 # No cue is proof: each may be fooled about once in exp(this) walks.
 MOST_LOG_ODDS = 4.0
 
@@ -62,7 +62,6 @@ def occlusion_log_odds(fit: Fit, course: Course, colours: Image) -> float:
         shades = colours[frames[:, None], rows, columns].astype(float)
         steps = np.linalg.norm(shades[:, 2:] - shades[:, :-2], axis=-1)
         strengths.append(np.sqrt(steps.max(axis=1)).sum() / max(len(steps), 1) + 0.1)
-    DEBUG.append(2 * np.log(strengths[0] / strengths[1]))
     return _log_odds(2 * np.log(strengths[0] / strengths[1]), OCCLUSION_RATIO, OCCLUSION_NOISE)
 
 
@@ -75,11 +74,7 @@ def _slope(
     own = cause - others @ np.linalg.lstsq(others, cause)[0]
     looks = np.median(np.diff(phase)) / span
     spread = own @ own + 1e-12
-    DEBUG.append(float(own @ values / spread))
     return float(own @ values / spread), float(noise / np.sqrt(spread * looks))
-
-
-DEBUG = []
 
 
 def _log_odds(seen: float, expected: float, sd: float) -> float:

@@ -9,8 +9,8 @@ from kinegait.camera import Camera, locate_camera, shifts
 from kinegait.conventions import Bools, Floats
 from kinegait.errors import NoWalkError
 from kinegait.floor.belt import belt_speed
-from kinegait.floor.side_view import SideView, view_side
-from kinegait.silhouettes import Silhouettes
+from kinegait.floor.side_view import CLEAR_EVIDENCE, SideView, view_side
+from kinegait.silhouettes import CERTAIN, Silhouettes
 
 # From the soles to the crown, in body heights, on average: nobody walks at their standing height.
 WALKING_STATURE = 0.985
@@ -107,7 +107,7 @@ def _landmarks(silhouettes: Silhouettes) -> tuple[Floats, Floats, Floats, Bools]
     """The crown, the middle of the trunk and the lowest sole in the scene, and where all are in view."""
     evidence = silhouettes.evidence
     frames, columns = np.arange(len(evidence)), np.arange(evidence.shape[2])
-    occupied = evidence.max(axis=2) > 0
+    occupied = evidence.max(axis=2) > CLEAR_EVIDENCE * CERTAIN
     top, bottom = occupied.argmax(axis=1), occupied.shape[1] - 1 - occupied[:, ::-1].argmax(axis=1)
 
     def across(shares: Floats) -> tuple[Floats, Floats]:

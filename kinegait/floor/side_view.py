@@ -12,6 +12,8 @@ from kinegait.silhouettes import CERTAIN, Silhouettes
 CELL = 1 / 80
 BOTTOM = -4 * CELL
 ROWS, COLUMNS = 56, 76
+# Fainter evidence, which is often a shadow, counts in proportion.
+CLEAR_EVIDENCE = 0.6
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,12 @@ class SideView:
 
     def band(self, low: float, high: float) -> Floats:
         """How much of the walker lies between two heights, as [frame, row, column] from 0 to 1."""
-        rows = slice(round((low - BOTTOM) / CELL), round((high - BOTTOM) / CELL) + 1)
-        return np.clip(self.evidence[:, rows] + 0.5 * np.sign(self.evidence[:, rows]) ** 2, 0, 1)
+        return np.clip(self.evidence[:, _rows(low, high)] / CLEAR_EVIDENCE, 0, 1)
+
+    def visibility(self, low: float, high: float) -> Floats:
+        """For each column of the floor, how much of the time the picture could tell between two heights."""
+        known = (self.evidence[:, _rows(low, high)] != 0).mean(axis=1)
+        return self.pile(known) / np.maximum(self.pile(np.ones_like(known)), 1)
 
     def pile(self, strips: Floats) -> Floats:
         """Sum [frame, ..., column] over time at their places; column 0 is the least first column."""
@@ -36,6 +42,10 @@ class SideView:
         for start, strip in zip(starts, strips, strict=True):
             total[..., start : start + COLUMNS] += strip
         return total
+
+
+def _rows(low: float, high: float) -> slice:
+    return slice(round((low - BOTTOM) / CELL), round((high - BOTTOM) / CELL) + 1)
 
 
 def view_side(silhouettes: Silhouettes, to_crops: Floats, advance: Floats) -> SideView:

@@ -31,6 +31,10 @@ def heel_profile(view: SideView) -> Floats:
     """
     corners = np.maximum(proximity_image(view).sum(axis=0), 0)
     dwell = np.sqrt(view.pile(view.band(*SOLE_STRIP)).max(axis=0))
+    # The edge of a post is not the end of a foot, so the dwell is carried across what cannot be seen.
+    visible = cv2.erode(view.visibility(*SOLE_STRIP)[None], np.ones((1, 5)))[0] > 0.5
+    if visible.any():
+        dwell = np.interp(np.arange(len(dwell)), np.flatnonzero(visible), dwell[visible])
     length = round(FOOT_LENGTH / CELL)
     along = np.arange(-2 * length, 2 * length + 1)
     # The ends count for most, and either will do: the walk may begin with only the toe down.
