@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -100,7 +101,7 @@ def _measure_legs(rough: FittedPass, anatomy: Anatomy) -> FittedPass:
 
 
 def _reversed(silhouettes: Silhouettes) -> Silhouettes:
-    per_frame = {
+    per_frame: dict[str, Any] = {
         name: np.ascontiguousarray(values[::-1])
         for name, values in vars(silhouettes).items()
         if isinstance(values, np.ndarray)

@@ -68,7 +68,7 @@ def occlusion_log_odds(fit: Fit, course: Course, colours: Image) -> float:
 def _slope(
     values: Floats, cause: Floats, others: Floats, phase: Floats, noise: float, span: float
 ) -> tuple[float, float]:
-    """The least-squares effect of `cause` and its error, if each `span` of a cycle is one look with `noise`."""
+    """The least-squares effect of `cause`, and its error if each `span` of a cycle is one noisy look."""
     if len(values) <= others.shape[1] + 1:
         return 0.0, np.inf
     own = cause - others @ np.linalg.lstsq(others, cause)[0]

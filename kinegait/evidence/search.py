@@ -76,7 +76,7 @@ LIMBS = (
 
 @dataclass(frozen=True)
 class Search:
-    """points: [frame, leg, point, xy]. accumulators: by limb, [level, frame, leg, forward step, upward step]."""
+    """points: [frame, leg, point, xy]. accumulators: by limb, [level, frame, leg, forward, up]."""
 
     points: Floats
     accumulators: dict[str, Floats]
@@ -86,7 +86,7 @@ def gather_evidence(view: SideView, placement: Placement) -> Search:
     """The strikes have fixed rotation, horizontal scale and phase; the picture votes on the position."""
     depths = depth_maps(view.evidence)
     corner = np.column_stack([view.first_columns * CELL, np.full(len(depths), BOTTOM)])[:, None, None]
-    frames_per_cycle = 1 / np.median(np.diff(placement.phase[:, 0]))
+    frames_per_cycle = 1 / float(np.median(np.diff(placement.phase[:, 0])))
     accumulators: dict[str, list[Floats]] = {limb.name: [] for limb in LIMBS}
 
     def descend(points: Floats, levels: tuple[tuple[float, float], ...]) -> Floats:
@@ -124,7 +124,7 @@ def _pool(votes: Floats, window_frames: float) -> Floats:
     """Each frame's accumulator gathers the votes of the frames around it."""
     weights = cv2.getGaussianKernel(2 * int(2.5 * window_frames + 1) + 1, window_frames)
     pooled = cv2.sepFilter2D(votes.reshape(len(votes), -1), -1, np.ones(1), weights)
-    return pooled.reshape(votes.shape)
+    return np.asarray(pooled, float).reshape(votes.shape)
 
 
 def _peak(votes: Floats, reluctance: float) -> Floats:

@@ -15,7 +15,7 @@ DEGREE_DECIMALS, PIXEL_DECIMALS, HEIGHT_DECIMALS = 2, 2, 5
 
 def angle_table(series: PerFrame, walk: int) -> pd.DataFrame:
     """A row per frame with a measured leg. Leg 0 is the left one."""
-    series = series[series.measured.any(axis=1)]
+    series = series[series.measured.sum(axis=1) > 0]
 
     def per_leg(names: list[str], values: Floats, decimals: int) -> dict[str, Floats]:
         values = np.where(series.measured[..., None], values.reshape(len(values), 2, -1), np.nan).round(

@@ -20,7 +20,7 @@ def proximity_image(view: SideView) -> Floats:
     corners = np.sqrt(np.maximum(response[:, 2:-2], 0))
     offsets = np.arange(-round(PROXIMITY_REACH / CELL), round(PROXIMITY_REACH / CELL) + 1)
     nearness = 1 / (1 + np.hypot(*np.meshgrid(offsets, offsets)))
-    return cv2.filter2D(view.pile(corners), -1, nearness, borderType=cv2.BORDER_CONSTANT)
+    return np.asarray(cv2.filter2D(view.pile(corners), -1, nearness, borderType=cv2.BORDER_CONSTANT), float)
 
 
 def heel_profile(view: SideView) -> Floats:

@@ -22,7 +22,9 @@ def find_trail(profile: Floats) -> Floats:
     trails = [_best_trail(clearness - FOOTPRINT_COST, step / CELL) for step in STEP_LENGTHS]
     heels = np.clip(max(trails, key=lambda trail: trail[0])[1], 1, len(profile) - 2)
     before, at, after = profile[heels - 1], profile[heels], profile[heels + 1]
-    return heels + np.clip(0.5 * (after - before) / np.maximum(2 * at - before - after, 1e-9), -1, 1)
+    return heels.astype(float) + np.clip(
+        0.5 * (after - before) / np.maximum(2 * at - before - after, 1e-9), -1, 1
+    )
 
 
 def _best_trail(gains: Floats, usual_step: float) -> tuple[float, Ints]:
