@@ -173,7 +173,7 @@ def _bin(
             for column in range(crop.shape[1]):
                 light, red, blue = _opponents(crop, row, column)
                 was_light, was_red, was_blue = _opponents(plate, top + row, left + column)
-                was_light += int(np.int32(lighting[frame, row, column])) - 128
+                was_light += lighting[frame, row, column] - 128
                 group = groups[np.uint32(top + row), np.uint32(left + column)]
                 colour[frame, row, column] = _index(_COLOUR_OFFSETS, light, red, blue)
                 change[frame, row, column] = group + _index(

@@ -16,6 +16,7 @@ MIN_HEIGHT_PX = 7
 TRUNK_REACH = 0.13  # from the body's axis to beyond the chest and the back
 STRIDE_REACH = 0.33  # and to beyond the feet
 MAX_GAP = 0.3  # of a garment that matches the background
+MIN_AREA = 0.03  # a walker covers about 0.15, and a sliver along an edge of the scenery far less
 LEG_ZONE = 0.25  # above the floor: shanks and feet, but no hands
 
 
@@ -51,7 +52,8 @@ def find_figures(foreground: Image) -> Floats:
                 x = _moments(picture, x, 1.5 * TRUNK_REACH * height, top, (top + bottom + 1) // 2)[0]
             first, last = _span(x, STRIDE_REACH * height, columns)
             # What is left of a figure already found, such as its leading foot, is not another.
-            if height >= MIN_HEIGHT_PX and fullness[min(int(x + 0.5), columns - 1)] >= 0:
+            is_new = fullness[min(int(x + 0.5), columns - 1)] >= 0
+            if is_new and height >= MIN_HEIGHT_PX and mass > MIN_AREA * height**2:
                 legs = int(bottom - LEG_ZONE * height)
                 deviation = _moments(picture, x, STRIDE_REACH * height, legs, bottom)[1]
                 figure = figures[frame, found]
@@ -81,8 +83,9 @@ def _extent(picture: Image, x: float, reach: float, height: float) -> tuple[int,
             amount += value
         if amount < least:
             continue
-        # A short run is a speck or a head, and only a head is near.
-        if mass == 0 or row - bottom > min(MAX_GAP * height, 3 * (bottom - top)):
+        # A short run is a speck or a head, which may be three times its own height above the rest.
+        run = bottom - top
+        if mass == 0 or row - bottom > (3 * run if run < MAX_GAP * height else MAX_GAP * height):
             top, mass = row, 0
         bottom, mass = row + 1, mass + amount
         if mass > best_mass:

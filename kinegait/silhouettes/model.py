@@ -36,7 +36,7 @@ class Silhouettes:
     origins: Floats
     to_picture: Floats
     scene_size: tuple[float, float]
-    picture_size: tuple[float, float] = (np.inf, np.inf)
+    picture_size: tuple[float, float]
     colours: Image | None = None
 
 

@@ -85,8 +85,8 @@ def _fitted(background: Image, take: Take) -> Image:
 
 
 def _segment(take: Take, survey: Survey, route: Route, others: list[Route], continues: bool) -> Pass:
+    crops = Crops.along(route, others, survey.motion)
     if take.shows_masks:
-        crops = Crops.along(route, others, survey.motion)
         return Pass(crops.silhouettes(take, evidence_from_masks(take, crops)), continues)
-    segmenter = Segmenter(take, survey, Crops.along(survey.grounded(route, take), others, survey.motion))
+    segmenter = Segmenter(take, survey, crops)
     return Pass(segmenter.first, continues, segmenter.again)

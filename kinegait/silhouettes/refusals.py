@@ -5,6 +5,7 @@ from enum import Enum
 import numpy as np
 
 from kinegait.conventions import Floats
+from kinegait.silhouettes.ground import slip
 from kinegait.silhouettes.routes import MIN_TRAVEL, Route, choose, split
 from kinegait.silhouettes.survey import Survey
 from kinegait.silhouettes.takes import Take
@@ -13,10 +14,12 @@ from kinegait.silhouettes.warping import corners, project
 
 # A shin is two pixels wide at this height.
 MIN_HEIGHT_PX = 36
-# This many figures at once, most of the time, cannot be kept apart.
-CROWD = 4
+# This many figures at once, on average, cannot be kept apart.
+CROWD = 3.5
 # In picture widths: more than a hand drifts.
-MAX_DRIFT = 0.1
+MAX_DRIFT = 0.07
+# The floor may slide by this share of the walker's speed, which is then wrong by as much.
+MAX_SLIP = 0.06
 # Growing by this share per body height of sideways travel is walking at the camera, not past it.
 MAX_GROWTH = 0.4
 
@@ -31,7 +34,7 @@ class Refusal(Enum):
         "Fewer people walk at the same time than the `person` setting asks for. Try a lower number."
     )
     CROWD = f"This looks like a crowd: too many people move at once to follow one. {_HOW}"
-    MOVING_CAMERA = f"The camera seems to follow the walker, so they cannot be told from the scenery. {_HOW}"
+    MOVING_CAMERA = f"The camera seems to follow the walker, so the floor gives no fixed footprints. {_HOW}"
     HEAD_ON = f"The walker seems to move toward or away from the camera, which hides the joint angles. {_HOW}"
     TOO_SMALL = "The walker is too small in the picture. Move closer, until they fill half of its height."
     IN_PLACE = (
@@ -51,19 +54,20 @@ def measurable_routes(take: Take, survey: Survey, person: int) -> tuple[list[Rou
     # Whoever stays in place is part of any background made from the recording itself.
     sees_everyone = take.shows_masks or survey.background is not None
     routes = [route for track in tracks for route in split(track, ticks, view)]
-    large = [route for route in routes if route.height >= MIN_HEIGHT_PX]
+    large = [survey.grounded(route, take) for route in routes if route.height >= MIN_HEIGHT_PX]
+    drift = _drift(survey.motion, take.size)
     usable = [
         route
         for route in large
         if not _is_head_on(route)
         and (sees_everyone or not route.in_place)
-        and np.median(company[route.indices]) < CROWD
+        and company[route.indices].mean() < CROWD
+        and (drift < MAX_DRIFT or slip(route, take.pictures, survey.motion) < MAX_SLIP)
     ]
-    drift = _drift(survey.motion, take.size)
     signs = {
         Refusal.NO_SUCH_PERSON: bool(usable),
         # Scenery that slides past a travelling camera also makes many figures.
-        Refusal.CROWD: np.median(company) >= CROWD and drift < 2.5 * MAX_DRIFT,
+        Refusal.CROWD: company.mean() >= CROWD and drift < 3 * MAX_DRIFT,
         Refusal.MOVING_CAMERA: drift > MAX_DRIFT,
         Refusal.HEAD_ON: bool(tracks) and _approaches(max(tracks, key=lambda track: track.mass.sum())),
         Refusal.TOO_SMALL: any(not route.in_place for route in routes) and not large,
@@ -83,7 +87,7 @@ def _approaches(track: Track) -> bool:
     """Whether the figure grows or shrinks steadily, as a limb that waves does not."""
     heights = [np.median(part) for part in np.array_split(track.bottom - track.top, 5)]
     changes = np.diff(np.log(heights))
-    return track.height >= MIN_HEIGHT_PX and bool((changes > 0.02).all() or (changes < -0.02).all())
+    return track.height >= MIN_HEIGHT_PX and bool(abs(changes.sum()) > max(0.15, 0.8 * abs(changes).sum()))
 
 
 def _drift(motion: Floats, size: tuple[int, int]) -> float:

@@ -13,6 +13,8 @@ from kinegait.silhouettes.warping import shrink
 
 # In natural logarithms, across three cells: more than noise or a penumbra, less than a faint outline.
 EDGE = 0.14
+# The colour model copes with light that changes by less than this, also in natural logarithms.
+FAINT = 0.08
 # In body heights: how far the light is carried.
 REACH = 0.06
 
@@ -25,6 +27,11 @@ _SQUARE = np.ones((3, 3), np.uint8)
 
 def log_grey(picture: Image) -> Image:
     return cv2.LUT(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), LOG)
+
+
+def is_uneven(light: Image) -> bool:
+    """Whether a result of `shading` is worth having. In most well-lit rooms it is not."""
+    return cv2.norm(light, np.full_like(light, 128), cv2.NORM_INF) > FAINT * LOG_UNIT
 
 
 def shading(crop: Image, scenery: Image, possible: Image, height: float) -> Image:

@@ -22,7 +22,7 @@ CELLS = 900
 NOISE = 0.7
 TOLERANCE_PX = 0.5
 STILL_PX = 0.25
-STILLNESS_CHECKS = 6
+STILLNESS_CHECKS = 5
 # Agreement that falls below this share of the last frame's calls for a search from the coarsest level.
 LOST = 0.93
 # And below this share of what it was some frames after the key, for a new key. The very next frames

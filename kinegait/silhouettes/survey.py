@@ -52,6 +52,8 @@ class Survey:
         return link(figures, take.ticks)
 
     def grounded(self, route: Route, take: Take) -> Route:
+        if take.shows_masks:
+            return route
         shrink = scaling(1 / take.thumbnail_step, 1 / take.thumbnail_step)
         return grounded(route, self.contrast, shrink @ self.motion)
 
@@ -71,11 +73,17 @@ def survey_video(take: Take, background: Image | None) -> Survey:
     enlarge = scaling(take.thumbnail_step, take.thumbnail_step)
     motion = camera_motion(take.pictures if background is None else [background, *take.pictures])
     small_motion = np.linalg.inv(enlarge) @ motion @ enlarge
+    is_still = (motion == motion[0]).all()
+
+    def softened(picture: Image) -> Image:
+        # Fine patterns alias differently wherever a moving camera puts them.
+        return picture if is_still else cv2.GaussianBlur(picture, (3, 3), 0)
+
     if background is None:
-        chosen = _spread_over_changes(take.thumbnails)
-        plate, given = _plate(take.thumbnails[chosen], small_motion[chosen]), None
+        chosen, given = _spread_over_changes(take.thumbnails), None
+        plate = _plate([softened(take.thumbnails[index]) for index in chosen], small_motion[chosen])
     else:
-        plate = _plate(thumbnail(background, take.thumbnail_step)[None], small_motion[:1])
+        plate = _plate([softened(thumbnail(background, take.thumbnail_step))], small_motion[:1])
         given, motion, small_motion = (background, motion[0]), motion[1:], small_motion[1:]
 
     unknown = cv2.dilate(~plate.known, np.ones((3, 3), np.uint8))
@@ -85,8 +93,9 @@ def survey_video(take: Take, background: Image | None) -> Survey:
     contrast = np.zeros(take.thumbnails.shape[:3], np.uint8)
     gains = np.ones((len(contrast), 3))
     to_plate = translation(*np.negative(plate.origin)) @ np.linalg.inv(small_motion)
-    for index, picture in enumerate(take.thumbnails):
-        expected, known = sample(scenery, to_plate[index], picture.shape[:2])
+    for index, picture in enumerate(map(softened, take.thumbnails)):
+        if index == 0 or not is_still:
+            expected, known = sample(scenery, to_plate[index], picture.shape[:2])
         gains[index] = exposure_gain(picture, expected, known)
         _measure_contrast(exposed(picture, gains[index]), expected, known, contrast[index])
     return Survey(_weigh(contrast.copy()), contrast, motion, gains, given)
@@ -105,8 +114,8 @@ def _spread_over_changes(thumbnails: Image) -> Ints:
     return np.searchsorted(progress, np.linspace(0, progress[-1], SAMPLES))
 
 
-def _plate(pictures: Image, motion: Floats) -> Plate:
-    size = np.array(pictures.shape[2:0:-1])
+def _plate(pictures: list[Image], motion: Floats) -> Plate:
+    size = np.array(pictures[0].shape[1::-1])
     reach = project(np.linalg.inv(motion), corners(tuple(size))).reshape(-1, 2)
     reach = np.rint(reach.clip(-MAX_PAN * size, (1 + MAX_PAN) * size)).astype(int)
     origin = reach.min(axis=0)

@@ -9,7 +9,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from kinegait.conventions import Image
+from kinegait.conventions import Image, Ints
 from kinegait.silhouettes.background import SAMPLES, Plate, exposed
 from kinegait.silhouettes.colours import BANDS, ODDS_UNIT, Binned, ColourModel
 from kinegait.silhouettes.crops import MARGIN, Crops
@@ -19,7 +19,7 @@ from kinegait.silhouettes.matting import unmix
 from kinegait.silhouettes.model import CERTAIN, Silhouettes
 from kinegait.silhouettes.occlusion import hide_obstacles
 from kinegait.silhouettes.priors import Prior
-from kinegait.silhouettes.shading import log_grey, shading
+from kinegait.silhouettes.shading import is_uneven, log_grey, shading
 from kinegait.silhouettes.survey import Survey
 from kinegait.silhouettes.takes import Take
 from kinegait.silhouettes.warping import sample, scaling, shrink, translation
@@ -44,62 +44,76 @@ class Segmenter:
         self._origins = crops.origins - self._plate.origin
         prior = Prior(crops, cell)
         self._binned = self._bin(prior)
-        odds, masks = self._classify(prior)
+        odds = self._classify(prior)
+        masks = self._masks(odds)
+        # Specks would mislead the search for the head and the feet. A fit that has found them ignores specks.
+        for frame, box in enumerate((crops.boxes / cell).tolist()):
+            found = masks[frame].copy()
+            mend(masks[frame], *box)
+            cv2.copyTo(masks[frame], masks[frame] ^ found, odds[frame])
         hide_obstacles(self._visible, masks, crops)
-        self.first = crops.silhouettes(take, self._evidence(odds), self._colours)
+        self.first = crops.silhouettes(take, as_evidence(self._coverage(odds), self._visible), self._colours)
 
     def again(self, body: Image) -> Silhouettes:
         """See `Pass.resegment`."""
-        return replace(
-            self.first, evidence=self._evidence(*self._classify(Prior(self._crops, self._cell, body)))
-        )
+        odds = self._classify(Prior(self._crops, self._cell, body))
+        coverage, (rows, columns) = self._coverage(odds), self._crops.shape
+        for crop, (x, y), mask, result in zip(
+            self._colours, self._origins, self._masks(odds), coverage, strict=True
+        ):
+            unmix(crop, self._plate.colours[y : y + rows, x : x + columns], mask, result)
+        return replace(self.first, evidence=as_evidence(coverage, self._visible))
 
     def _bin(self, prior: Prior) -> Binned:
         cell, crops = self._cell, self._crops
         rows, columns = (side // cell for side in crops.shape)
         cells = np.empty((len(self._colours), rows, columns, 3), np.uint8)
-        light = np.empty(cells.shape[:3], np.uint8)
-        scenery, height = log_grey(self._plate.cells), crops.route.height / cell
-        for frame, (x, y) in enumerate((self._origins // cell).tolist()):
-            cells[frame] = shrink(self._colours[frame], (columns, rows))
-            possible = prior.outskirts(frame) * self._visible[frame, ::cell, ::cell]
-            light[frame] = shading(
-                log_grey(cells[frame]), scenery[y : y + rows, x : x + columns], possible, height
-            )
+        for crop, halved in zip(self._colours, cells, strict=True):
+            halved[:] = shrink(crop, (columns, rows))
+        scenery, origins = log_grey(self._plate.cells), self._origins // cell
+
+        def light_in(frame: int) -> Image:
+            (x, y), possible = origins[frame], prior.outskirts(frame) * self._visible[frame, ::cell, ::cell]
+            behind = scenery[y : y + rows, x : x + columns]
+            return shading(log_grey(cells[frame]), behind, possible, crops.route.height / cell)
+
+        light = np.full(cells.shape[:3], 128, np.uint8)
+        if any(is_uneven(light_in(frame)) for frame in _spread(np.arange(len(cells)), SAMPLES // 2)):
+            for frame in range(len(cells)):
+                light[frame] = light_in(frame)
         _, top, bottom = crops.boxes.T[..., None] / cell
         level = (np.arange(rows) - top) / (bottom - top)
         bands = (BANDS * (level + MARGIN) / (1 + 2 * MARGIN)).astype(int).clip(0, BANDS - 1)
-        return Binned.of(cells, light, self._plate, self._origins // cell, bands)
+        return Binned.of(cells, light, self._plate, origins, bands)
 
-    def _classify(self, prior: Prior) -> tuple[Image, Image]:
-        """Each cell's log odds, as `ColourModel.odds` gives them, and the masks that they make."""
+    def _classify(self, prior: Prior) -> Image:
+        """Each cell's log odds, as `ColourModel.odds` gives them, a little smoothed."""
         visible = self._visible[:, :: self._cell, :: self._cell]
-        frames = prior.teaching_frames
-        frames = frames[np.unique(np.linspace(0, len(frames) - 1, TEACHING_FRAMES).astype(int))]
+        frames = _spread(prior.teaching_frames, TEACHING_FRAMES)
         chances = np.array([prior.chances(frame) for frame in frames])
         model = ColourModel.learn(self._binned, frames, np.where(visible[frames], chances, -1))
 
-        odds, masks = np.empty((2, *visible.shape), np.uint8)
-        for frame, box in enumerate((self._crops.boxes / self._cell).tolist()):
-            cv2.GaussianBlur(model.odds(self._binned, frame, prior.penalty(frame)), (3, 3), 0.6, odds[frame])
-            found = visible[frame] & cv2.threshold(odds[frame], 128, 255, cv2.THRESH_BINARY)[1]
-            masks[frame] = found
-            mend(masks[frame], *box)
-            cv2.copyTo(masks[frame], masks[frame] ^ found, odds[frame])
-        return odds, masks
+        odds = np.empty(visible.shape, np.uint8)
+        for frame, result in enumerate(odds):
+            cv2.GaussianBlur(model.odds(self._binned, frame, prior.penalty(frame)), (3, 3), 0.6, result)
+        return odds
 
-    def _evidence(self, odds: Image, masks: Image | None = None) -> Image:
-        """Given the masks, their outline is unmixed. A first fit has no use for that."""
+    def _masks(self, odds: Image) -> Image:
+        return (odds > 128) * self._visible[:, :: self._cell, :: self._cell]
+
+    def _coverage(self, odds: Image) -> Image:
+        """The odds pixel by pixel, from 0 for sure scenery to 255 for the sure walker."""
         coverage = np.empty(self._visible.shape, np.uint8)
-        rows, columns = coverage[0].shape
         gain = CERTAIN / (SURE * ODDS_UNIT)
-        for frame, (x, y) in enumerate(self._origins):
-            scaled = cv2.addWeighted(odds[frame], gain, odds[frame], 0, 128 * (1 - gain))
-            cv2.resize(scaled, (columns, rows), coverage[frame])
-            if masks is not None:
-                scenery = self._plate.colours[y : y + rows, x : x + columns]
-                unmix(self._colours[frame], scenery, masks[frame], coverage[frame])
-        return as_evidence(coverage, self._visible)
+        for cells, result in zip(odds, coverage, strict=True):
+            cv2.resize(
+                cv2.addWeighted(cells, gain, cells, 0, 128 * (1 - gain)), self._crops.shape[::-1], result
+            )
+        return coverage
+
+
+def _spread(frames: Ints, count: int) -> Ints:
+    return frames[np.unique(np.linspace(0, len(frames) - 1, count).astype(int))]
 
 
 def _plate(take: Take, survey: Survey, crops: Crops, cell: int) -> Plate:

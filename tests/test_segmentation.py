@@ -1,0 +1,160 @@
+"""The evidence within a pass, against the simulator's true outline."""
+
+import cv2
+import numpy as np
+import pytest
+
+import kinegait
+from kinegait import NoWalkError
+from kinegait.silhouettes import CERTAIN, find_passes
+from kinegait.silhouettes.background import exposure_gain, median
+from kinegait.silhouettes.steadying import camera_motion
+from kinegait.silhouettes.warping import corners, project
+from kinegait.simulate import simulate
+from kinegait.simulate.hardships import HARDSHIPS, spoil
+from kinegait.sources import open_recording
+
+ANGLES = [f"{side}_{joint}_deg" for side in ("left", "right") for joint in ("hip", "knee", "ankle")]
+
+
+@pytest.fixture(scope="module")
+def walk():
+    return simulate(seed=3, size=(480, 240), height_px=170, scene_seed=2)
+
+
+@pytest.fixture(scope="module")
+def frames(walk):
+    return np.array(list(walk.frames()))
+
+
+def only_pass(images):
+    (found,) = find_passes(open_recording(images, fps=30))
+    return found
+
+
+def cropped(masks, silhouettes):
+    """The true coverage, 0 to 1, of each pixel of the crops."""
+    size, flags = silhouettes.evidence.shape[:0:-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    places = zip(silhouettes.frames, silhouettes.to_picture, silhouettes.origins, strict=True)
+    return np.array(
+        [
+            cv2.warpPerspective(masks[frame], warp @ [[1, 0, x], [0, 1, y], [0, 0, 1]], size, flags=flags)
+            / 255
+            for frame, warp, (x, y) in places
+        ]
+    )
+
+
+def leg_outline_errors(evidence, truth):
+    """By how many pixels the legs' outline is too far out on average, and how far it is off either way."""
+    legs = np.s_[:, truth.shape[1] * 6 // 10 :]
+    length = np.hypot(*np.gradient(truth[legs], axis=(1, 2))).sum()
+    extra, missing = (evidence > 0) & (truth < 0.5), (evidence < 0) & (truth > 0.5)
+    return (extra[legs].sum() - missing[legs].sum()) / length, (extra | missing)[legs].sum() / length
+
+
+def test_the_second_segmentation_finds_the_outline_and_not_the_body_it_was_given(walk, frames):
+    found = only_pass(frames)
+    truth = cropped(walk.masks, found.silhouettes)
+    misplaced = np.roll(truth > 0.5, (2, 3), axis=(1, 2)).astype(np.uint8)
+    bias, error = leg_outline_errors(found.resegment(misplaced).evidence, truth)
+    assert abs(bias) < 0.15
+    assert error < 0.25
+
+
+def test_a_leg_that_the_first_fit_missed_stays_in_the_evidence(walk, frames):
+    found = only_pass(frames)
+    truth = cropped(walk.masks, found.silhouettes)
+    body = (truth > 0.5).astype(np.uint8)
+    missed = np.s_[20:30, truth.shape[1] * 7 // 10 :, truth.shape[2] // 2 :]
+    body[missed] = 0
+    assert (found.resegment(body).evidence[missed][truth[missed] == 1] > 0).mean() > 0.9
+
+
+@pytest.fixture(scope="module")
+def clean_angles(frames):
+    return kinegait.extract(frames, fps=30).angles[ANGLES]
+
+
+@pytest.mark.parametrize("hardship", [name for name in HARDSHIPS if name != "none"])
+def test_angles_hold_under_hardship(walk, frames, clean_angles, hardship):
+    angles = kinegait.extract(spoil(hardship, frames, walk.masks), fps=30).angles[ANGLES]
+    assert angles.notna().all(axis=1).mean() > 0.7
+    assert abs(angles - clean_angles).mean().max() < 2.5
+
+
+@pytest.mark.parametrize("kind", ["masks", "video"])
+def test_behind_a_post_the_picture_cannot_tell(walk, frames, kind):
+    images = (walk.masks if kind == "masks" else frames).copy()
+    post = np.zeros_like(walk.masks)
+    images[:, :, 190:206], post[:, :, 190:206] = 0, 255
+    silhouettes = only_pass(images).silhouettes
+    truth, behind = cropped(walk.masks, silhouettes), cropped(post, silhouettes) == 1
+    assert (silhouettes.evidence[behind & (truth > 0.5)] == 0).mean() > 0.95
+    assert (silhouettes.evidence[~behind & (truth == 1)] > 0).mean() > 0.95
+
+
+def test_masks_are_mended_without_moving_the_outline(walk):
+    broken = walk.masks.copy()
+    rows = np.flatnonzero(broken.any(axis=(0, 2)))
+    broken[:, rows[0] + 50 : rows[0] + 55] = 0
+    broken[np.random.default_rng(0).random(broken.shape) < 0.004] ^= 255
+    silhouettes = only_pass(broken).silhouettes
+    evidence, truth = silhouettes.evidence, cropped(walk.masks, silhouettes)
+    assert (evidence[truth == 1] > 0).mean() > 0.99
+    assert (evidence[truth == 0] > 0).mean() < 0.002
+    assert abs(leg_outline_errors(evidence, truth)[0]) < 0.1
+    assert evidence.min() == -CERTAIN and evidence.max() == CERTAIN
+
+
+def test_a_still_camera_is_left_alone(frames):
+    assert (camera_motion(frames) == np.eye(3)).all()
+
+
+def test_a_turning_camera_is_undone_to_a_fraction_of_a_pixel(frames):
+    size, time = frames.shape[2:0:-1], np.arange(len(frames)) - len(frames) // 2
+    lens = np.array([[400, 0, size[0] / 2], [0, 400, size[1] / 2], [0, 0, 1]])
+    turns = 0.025 * np.sin(np.outer(time, [0.13, 0.07, 0.1]))
+    true = np.array([lens @ cv2.Rodrigues(turn)[0] @ np.linalg.inv(lens) for turn in turns])
+    shaken = [
+        cv2.warpPerspective(*pair, size, borderMode=cv2.BORDER_REPLICATE)
+        for pair in zip(frames, true, strict=True)
+    ]
+    points = (corners(size) + np.divide(size, 2)) / 2
+    assert abs(project(camera_motion(shaken), points) - project(true, points)).mean() < 0.3
+
+
+def test_the_median_skips_unusable_samples():
+    random = np.random.default_rng(0)
+    samples = random.integers(256, size=(13, 9, 70, 3), dtype=np.uint8)
+    usable = random.random(samples.shape[:3]) < 0.6
+    values = np.where(usable[..., None], samples, np.nan)
+    expected = np.nanquantile(values, 0.5, axis=0, method="lower")
+    np.testing.assert_array_equal(median(samples, 255 * usable.astype(np.uint8)), expected)
+
+
+def test_the_exposure_is_measured_past_the_walker(walk, frames):
+    dimmed = (frames[30] * [0.6, 0.7, 0.8]).round().astype(np.uint8)
+    gain = exposure_gain(dimmed, walk.background, np.full(dimmed.shape[:2], 255, np.uint8))
+    np.testing.assert_allclose(1 / gain, [0.6, 0.7, 0.8], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "passes"),
+    [("lowres_four_passes_indoor.avi", 4), ("phone_wall_shadow.mp4", 1)],
+)
+def test_real_footage_has_its_passes(shared_data, name, passes):
+    assert len(list(find_passes(open_recording(shared_data / "footage" / "measure" / name)))) == passes
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        ("footage/refuse/crowd.avi", "crowd"),
+        ("footage/refuse/walking_away.mp4", "follow the walker"),
+        ("casia_a/fyc/90_1", "toward or away"),
+    ],
+)
+def test_real_footage_is_refused_for_the_right_cause(shared_data, path, cause):
+    with pytest.raises(NoWalkError, match=cause):
+        next(find_passes(open_recording(shared_data / path)))
