@@ -88,8 +88,8 @@ def test_the_twelve_humanid_experiments(tmp_path):
     name, plan = planned(manifest(tmp_path, rows.replace({"surface": {"G": "Grass"}})))
     assert name == "humanid"
     found = {key: [path[2:].replace("-", "") for path in paths if path < "2"] for key, paths in plan.items()}
-    single = ["GARNBM", "GALNBM", "GBRNBM", "GBLNBM", "CARNBM", "CBRNBM", "CALNBM", "CBLNBM", "GARBFM", "GBRBFM", "GALBFM"]
-    assert [found[key] for key in ("gallery", *"ABCDEFGHIJ")] == [[cell] for cell in single]
+    single = "GARNBM GALNBM GBRNBM GBLNBM CARNBM CBRNBM CALNBM CBLNBM GARBFM GBRBFM GALBFM"
+    assert [found[key] for key in ("gallery", *"ABCDEFGHIJ")] == [[cell] for cell in single.split()]
     assert (found["K"], found["L"]) == (["GARNBN2", "GBRNBN2"], ["CARNBN2", "CBRNBN2"])
     with pytest.raises(InputError, match="date is 'November'"):
         planned(manifest(tmp_path, rows.replace({"date": {"N2": "November"}})))

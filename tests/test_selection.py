@@ -27,7 +27,7 @@ def plain_criterion(samples, classes):
 
 
 def test_criterion_of_a_case_worked_on_paper():
-    # The two nearest weigh 4 and 1. For the point at 3 both are wrong, at 4.5 the first, elsewhere the second.
+    # The two nearest weigh 4 and 1. At 3 both are wrong, at 4.5 the first, elsewhere the second.
     expected = (4 / 5 + 4 / 5 + 0 + 1 / 5 + 4 / 5 + 4 / 5) / 6
     assert criterion([[0], [1], [3], [4.5], [9], [11]], [0, 0, 1, 0, 1, 1]) == pytest.approx(expected)
 

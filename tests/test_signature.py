@@ -49,8 +49,13 @@ def features(source, kind="dynamic", **options):
 
 @pytest.mark.parametrize(
     "variant",
-    [{}, {"per_cycle": 11}, {"start": 0.9, "cycles": 1.8}, {"cycles": 5, "missing": (2, 5, 6)}]
-    + [{"cycles": 60, "quickening": 0.1}],
+    [
+        {},
+        {"per_cycle": 11},
+        {"start": 0.9, "cycles": 1.8},
+        {"cycles": 5, "missing": (2, 5, 6)},
+        {"cycles": 60, "quickening": 0.1},
+    ],
 )
 def test_recovers_known_harmonics(variant):
     found = features(drawn_walk(**variant), components=EVERY_COMPONENT)

@@ -24,7 +24,7 @@ from kinegait.recognition.population import (
 
 # How far correlations are trusted. The joints move under tight constraints that a few hundred walks
 # pin down; the shape has many more features, and its errors are less regular.
-MOTION_TRUST, SHAPE_TRUST, TRUST_ACROSS_KINDS = 0.995, 0.7, 0.5
+MOTION_TRUST, SHAPE_TRUST, TRUST_ACROSS_KINDS = 0.99, 0.7, 0.5
 # The gallery's own walks teach at most this share of how a person varies: they are often all of one day.
 MOST_FROM_GALLERY = 0.5
 # How the names of features start: those that a bag or a coat changes, and those not from the fitted model.

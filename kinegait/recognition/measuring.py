@@ -11,6 +11,7 @@ import pandas as pd
 
 from kinegait.analysis import Analysis
 from kinegait.batch import Outcome, check_settings, fingerprint, map_inputs, with_settings
+from kinegait.batch.workers import DIED
 from kinegait.conventions import Floats
 from kinegait.errors import InputError, KinegaitError, NoWalkError
 from kinegait.recognition.signature import Layout, measure_walks
@@ -41,7 +42,7 @@ def measure(
         replace(fresh.get(key) or _remembered[key], input=item) for key, item in zip(keys, found, strict=True)
     ]
     for key, outcome in fresh.items():
-        if isinstance(key, str):
+        if isinstance(key, str) and outcome.reason != DIED:
             _remembered[key] = replace(outcome, input=replace(outcome.input, data=None))
     while len(_remembered) > REMEMBERED_INPUTS:
         _remembered.popitem(last=False)

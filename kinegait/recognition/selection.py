@@ -17,8 +17,9 @@ from kinegait.conventions import Bools, Floats, Ints
 
 Subset = frozenset[int]
 
-# The size that the search aims at when none is given. Galleries are too small to tell larger subsets apart.
-AUTOMATIC_SIZE = 20
+# Without a wanted size, the search aims this far past its best so far, but no further than a size beyond
+# which galleries are too small to tell subsets apart.
+PATIENCE, AUTOMATIC_SIZE = 3, 20
 # Groups are drawn from this many of the best single moves: all pairs of 100 features cost 40 times more.
 SHORTLIST = 16
 
@@ -71,6 +72,11 @@ class FloatingSearch:
         self._features = features
         self._scores: dict[Subset, float] = {}
 
+    @property
+    def best_size(self) -> int:
+        """The smallest of the sizes that share the highest score."""
+        return max(sorted(self.best), key=lambda size: self.best[size][0], default=0)
+
     def grow(self, subset: Subset, largest_group: int) -> Subset:
         outside = [feature for feature in self._features if feature not in subset]
         return (
@@ -112,7 +118,7 @@ class FloatingSearch:
 class ASFFS(SelectorMixin, BaseEstimator):
     """Select the features under which samples lie nearest to their own class. Scale them first.
 
-    n_features_to_select: by default, the smallest of the best-scoring subsets of up to about 20.
+    n_features_to_select: by default, the smallest size that a few more do not improve on, up to about 20.
     r_max: the most features added or removed at once. Raising it searches harder and slower.
     b: how near to the wanted size the search must be for `r_max` to apply in full.
     delta: how far past the wanted size to go, for the chance of floating back with a better subset.
@@ -137,12 +143,12 @@ class ASFFS(SelectorMixin, BaseEstimator):
             raise ValueError(
                 "ASFFS needs two samples of at least one class. With one walk a person, use GaitMatcher."
             )
-        wanted = self._wanted_size()
+        self._check_parameters()
         search = FloatingSearch(
             NeighbourCriterion(samples, classes), _most_separating_first(samples, classes)
         )
         subset: Subset = frozenset()
-        while len(subset) < min(wanted + self.delta, self.n_features_in_):
+        while len(subset) < min((wanted := self._wanted_size(search)) + self.delta, self.n_features_in_):
             subset = search.grow(subset, self._largest_group(len(subset), wanted))
             while smaller := search.shrink(subset, self._largest_group(len(subset), wanted)):
                 subset = smaller
@@ -150,23 +156,19 @@ class ASFFS(SelectorMixin, BaseEstimator):
         records = sorted(search.best.items())
         self.scores_ = {size: score for size, (score, _) in records}
         self.subsets_ = {size: sorted(features) for size, (_, features) in records}
-        size = self.n_features_to_select or max(self.scores_, key=self.scores_.__getitem__)
+        size = self.n_features_to_select or search.best_size
         self.score_ = self.scores_[size]
         self.support_ = np.isin(np.arange(self.n_features_in_), self.subsets_[size])
         return self
 
-    def _wanted_size(self) -> int:
+    def _check_parameters(self) -> None:
         for name, least in (("r_max", 1), ("b", 0), ("delta", 0)):
             check_scalar(getattr(self, name), name, Integral, min_val=least)
-        if self.n_features_to_select is None:
-            return min(AUTOMATIC_SIZE, self.n_features_in_)
-        return check_scalar(
-            self.n_features_to_select,
-            "n_features_to_select",
-            Integral,
-            min_val=1,
-            max_val=self.n_features_in_,
-        )
+        if (size := self.n_features_to_select) is not None:
+            check_scalar(size, "n_features_to_select", Integral, min_val=1, max_val=self.n_features_in_)
+
+    def _wanted_size(self, search: FloatingSearch) -> int:
+        return self.n_features_to_select or min(search.best_size + PATIENCE, AUTOMATIC_SIZE)
 
     def _largest_group(self, size: int, wanted: int) -> int:
         return max(1, min(self.r_max, self.r_max + self.b - abs(size - wanted)))
