@@ -19,9 +19,13 @@ ODDS_UNIT = 16  # log odds are stored in sixteenths
 MAX_ODDS = 6 * ODDS_UNIT
 ROUNDS = 3
 SPILL = 0.25  # of a count into each neighbouring bin
-# Added to what is learnt, as shares of it: a colour or a change not seen in the sample, and a
-# shadow, which is a darkening without a change of hue.
-STRAY_COLOUR, STRAY_CHANGE, SHADOW = 0.02, 0.002, 0.2
+# Added to what is learnt, as shares of it: a colour or a change that was not in the sample, and a
+# shadow, which darkens without changing the hue. That is rarer where the change is sharp, which is
+# all that tells a grey shoe from a shadow on a grey floor.
+STRAY_COLOUR, STRAY_CHANGE = 0.01, 0.001
+SMOOTH_SHADOW, SHARP_SHADOW = 0.2, 0.01
+# In natural logarithms: the range of the change in lightness over a pixel and its four neighbours.
+SHARP = 0.15
 # Scenery is calm, textured or restless: unrest and edges as a share of its brightness.
 RESTLESSNESS = (0.025, 0.06)
 
@@ -49,15 +53,15 @@ class _Bins:
         )
 
     def density(self, counts: Floats, unlearnt: Floats) -> Floats:
-        """Overwrites `counts` [band, group * bin]. `unlearnt` [bin] is added to every group's shares."""
+        """Overwrites `counts` [band, group * (smooth | sharp) * bin]. `unlearnt` is added to each group."""
         flat = counts.reshape(-1)
         # Each count spills into its neighbours along the three axes, and into the bands above and below.
         for stride in (*self._strides, counts.shape[1]):
             spilt = SPILL * flat
             flat[stride:] += spilt[:-stride]
             flat[:-stride] += spilt[stride:]
-        groups = counts.reshape(-1, self.size)
-        groups /= groups.sum(axis=1, keepdims=True) + 10
+        groups = counts.reshape(-1, 2, self.size)
+        groups /= groups.sum(axis=(1, 2), keepdims=True) + 10
         groups += unlearnt
         groups /= self.volumes
         return counts
@@ -77,6 +81,7 @@ _CHANGES = _Bins(
     _either_side(0.02, 0.05, 0.1, 0.18, 0.35, 2),
 )
 _COLOUR_OFFSETS, _CHANGE_OFFSETS = _COLOURS.offsets, _CHANGES.offsets
+_COLOUR_COUNT, _CHANGE_COUNT = _COLOURS.size, _CHANGES.size
 
 
 def _unlearnt() -> tuple[Floats, Floats]:
@@ -85,7 +90,9 @@ def _unlearnt() -> tuple[Floats, Floats]:
     light, red, blue = _CHANGES.centres
     change = _CHANGES.shares(np.exp(-np.hypot(red, blue) / 0.2 - abs(light) / 0.5))
     shadow = _CHANGES.shares(np.exp(-np.hypot(red, blue) / 0.03 + light / 0.3) * (light < 0))
-    return STRAY_COLOUR * colour, STRAY_CHANGE * change + SHADOW * shadow
+    return STRAY_COLOUR * colour, STRAY_CHANGE * change + np.outer(
+        (SMOOTH_SHADOW, SHARP_SHADOW), shadow
+    ).astype(np.float32)
 
 
 _UNLEARNT_COLOUR, _UNLEARNT_CHANGE = _unlearnt()
@@ -104,7 +111,7 @@ class Binned:
     def of(cls, crops: Image, light: Image, plate: Plate, origins: Ints, bands: Ints) -> "Binned":
         """`light` is each crop's `shading`, and `origins` [frame, xy] where it lies on the plate's cells."""
         restlessness = (plate.unrest + np.float32(0.1) * plate.edges) / (plate.cells[..., 1] + np.float32(16))
-        groups = np.digitize(restlessness, RESTLESSNESS) * _CHANGES.size
+        groups = np.digitize(restlessness, RESTLESSNESS) * 2 * _CHANGES.size
         colour, change = np.empty((2, *crops.shape[:3]), np.uint16)
         _bin(crops, light, plate.cells, groups, origins, colour, change)
         return cls(colour, change, bands)
@@ -124,9 +131,9 @@ class ColourModel:
         A negative chance leaves the pixel out.
         """
         bands, colour, change = pixels.bands[frames], pixels.colour[frames], pixels.change[frames]
-        groups = len(RESTLESSNESS) + 1
+        groups = 2 * (len(RESTLESSNESS) + 1)
         # To begin with, whatever has changed may be the walker, and nothing else.
-        walker = np.ones((BANDS, _COLOURS.size), np.float32)
+        walker = np.ones((BANDS, 2 * _COLOURS.size), np.float32)
         scenery = np.tile(np.where(_IS_CHANGED, 0.2, 1e3).astype(np.float32), (BANDS, groups))
         for _ in range(ROUNDS):
             colours, changes = _count(bands, colour, change, chances, walker, scenery)
@@ -167,18 +174,29 @@ def _index(offsets: Ints, light: int, red: int, blue: int) -> int:
 def _bin(
     crops: Image, lighting: Image, plate: Image, groups: Ints, origins: Ints, colour: Image, change: Image
 ) -> None:
-    for frame in range(len(crops)):
+    frames, rows, columns = colour.shape
+    darkening = np.empty((rows, columns), np.int16)
+    for frame in range(frames):
         crop, left, top = crops[frame], origins[frame, 0], origins[frame, 1]
-        for row in range(crop.shape[0]):
-            for column in range(crop.shape[1]):
+        for row in range(rows):
+            for column in range(columns):
                 light, red, blue = _opponents(crop, row, column)
                 was_light, was_red, was_blue = _opponents(plate, top + row, left + column)
+                darkening[row, column] = light - was_light
                 was_light += lighting[frame, row, column] - 128
                 group = groups[np.uint32(top + row), np.uint32(left + column)]
                 colour[frame, row, column] = _index(_COLOUR_OFFSETS, light, red, blue)
                 change[frame, row, column] = group + _index(
                     _CHANGE_OFFSETS, light - was_light, red - was_red, blue - was_blue
                 )
+        for row in range(1, rows - 1):
+            above, level, below = darkening[row - 1, 1:], darkening[row], darkening[row + 1, 1:]
+            colours, changes = colour[frame, row, 1:], change[frame, row, 1:]
+            for at in range(columns - 2):
+                around = above[at], below[at], level[at], level[at + 1], level[at + 2]
+                is_sharp = max(around) - min(around) > int(SHARP * LOG_UNIT)
+                colours[at] += is_sharp * _COLOUR_COUNT
+                changes[at] += is_sharp * _CHANGE_COUNT
 
 
 @kernel

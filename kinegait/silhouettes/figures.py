@@ -83,9 +83,9 @@ def _extent(picture: Image, x: float, reach: float, height: float) -> tuple[int,
             amount += value
         if amount < least:
             continue
-        # A short run is a speck or a head, which may be three times its own height above the rest.
+        # A speck is not part of what lies far below it, nor is a reflection part of the body above.
         run = bottom - top
-        if mass == 0 or row - bottom > (3 * run if run < MAX_GAP * height else MAX_GAP * height):
+        if mass == 0 or row - bottom > min(3 * run, (2 if run < 0.6 * height else 1) * MAX_GAP * height):
             top, mass = row, 0
         bottom, mass = row + 1, mass + amount
         if mass > best_mass:

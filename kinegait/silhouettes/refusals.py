@@ -69,7 +69,9 @@ def measurable_routes(take: Take, survey: Survey, person: int) -> tuple[list[Rou
         # Scenery that slides past a travelling camera also makes many figures.
         Refusal.CROWD: company.mean() >= CROWD and drift < 3 * MAX_DRIFT,
         Refusal.MOVING_CAMERA: drift > MAX_DRIFT,
-        Refusal.HEAD_ON: bool(tracks) and _approaches(max(tracks, key=lambda track: track.mass.sum())),
+        Refusal.HEAD_ON: any(
+            _approaches(track) for track in tracks if len(track.x) > np.count_nonzero(company) / 2
+        ),
         Refusal.TOO_SMALL: any(not route.in_place for route in routes) and not large,
         Refusal.IN_PLACE: bool(tracks) and not sees_everyone,
         Refusal.NO_STEPS: bool(tracks),

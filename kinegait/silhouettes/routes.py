@@ -139,15 +139,19 @@ def _is_stepping(track: Track) -> bool:
 
 
 def robust_line(along: Floats, values: Floats, at: Floats) -> Floats:
-    """A straight line through the values that outliers do not move (Theil and Sen's)."""
+    """A straight line through the values that outliers do not move (least median of squares)."""
     # Evenly along the line, so that a wait at one end does not count for more.
     order = np.argsort(along)
     chosen = order[np.searchsorted(along[order], np.linspace(along.min(), along.max(), 24))]
     along, values = along[chosen], values[chosen]
     run, rise = along[:, None] - along, values[:, None] - values
-    apart = run > np.ptp(along) / 5
-    slope = np.median(rise[apart] / run[apart]) if apart.any() else 0.0
-    return np.median(values - slope * along) + slope * at
+    first, second = np.nonzero(run > np.ptp(along) / 5)
+    if not len(first):
+        return np.full(len(at), np.median(values))
+    misses = abs(rise[first] - (rise / np.maximum(run, 1e-9))[first, second, None] * run[first])
+    typical = np.median(misses, axis=1)
+    near = misses[typical.argmin()] <= 3 * typical.min() + 2
+    return np.polyval(np.polyfit(along[near], values[near], 1), at)
 
 
 def _travelling(track: Track, ticks: Floats, view: Floats, in_view: Ints) -> Route:

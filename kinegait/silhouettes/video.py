@@ -27,8 +27,8 @@ from kinegait.silhouettes.warping import sample, scaling, shrink, translation
 # A smaller walker's shins would be lost in cells, so their cells are single pixels.
 MIN_HEIGHT_FOR_CELLS_PX = 160
 TEACHING_FRAMES = 16
-# The log odds at which a cell is certain.
-SURE = 4
+# A cell is certain at the walker's usual log odds, within these limits. Grey footage has low ones.
+SURE = (1.5, 4)
 
 
 class Segmenter:
@@ -104,7 +104,9 @@ class Segmenter:
     def _coverage(self, odds: Image) -> Image:
         """The odds pixel by pixel, from 0 for sure scenery to 255 for the sure walker."""
         coverage = np.empty(self._visible.shape, np.uint8)
-        gain = CERTAIN / (SURE * ODDS_UNIT)
+        some = odds[:: max(1, len(odds) // SAMPLES)]
+        usual = np.percentile(np.append(some[some > 128], 128), 60) - 128
+        gain = CERTAIN / float(np.clip(usual, *np.multiply(SURE, ODDS_UNIT)))
         for cells, result in zip(odds, coverage, strict=True):
             cv2.resize(
                 cv2.addWeighted(cells, gain, cells, 0, 128 * (1 - gain)), self._crops.shape[::-1], result
