@@ -12,13 +12,12 @@ import numpy as np
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.background import Plate
-from kinegait.silhouettes.shading import LOG, LOG_UNIT
 
 BANDS = 12
 ODDS_UNIT = 16  # log odds are stored in sixteenths
 MAX_ODDS = 6 * ODDS_UNIT
 ROUNDS = 3
-SPILL = 0.25  # of a count into each neighbouring bin
+SPILL = 0.4  # of a count into each neighbouring bin
 # Added to what is learnt, as shares of it: a colour or a change that was not in the sample, and a
 # shadow, which darkens without changing the hue. That is rarer where the change is sharp, which is
 # all that tells a grey shoe from a shadow on a grey floor.
@@ -29,7 +28,9 @@ SHARP = 0.15
 # Scenery is calm, textured or restless: unrest and edges as a share of its brightness.
 RESTLESSNESS = (0.025, 0.06)
 
-_LOG = LOG.astype(np.int32)
+# Grey levels as logarithms, with this many steps to a natural one. The darkest 16 are mostly noise.
+LOG_UNIT = 128
+_LOG = np.rint(LOG_UNIT * np.log1p(np.arange(256) / 16)).astype(np.int32)
 _RANGE = 8 * LOG_UNIT
 
 
@@ -108,12 +109,12 @@ class Binned:
     bands: Ints
 
     @classmethod
-    def of(cls, crops: Image, light: Image, plate: Plate, origins: Ints, bands: Ints) -> "Binned":
-        """`light` is each crop's `shading`, and `origins` [frame, xy] where it lies on the plate's cells."""
+    def of(cls, crops: Image, plate: Plate, origins: Ints, bands: Ints) -> "Binned":
+        """`origins` is [frame, xy], where each crop lies on the plate's cells."""
         restlessness = (plate.unrest + np.float32(0.1) * plate.edges) / (plate.cells[..., 1] + np.float32(16))
         groups = np.digitize(restlessness, RESTLESSNESS) * 2 * _CHANGES.size
         colour, change = np.empty((2, *crops.shape[:3]), np.uint16)
-        _bin(crops, light, plate.cells, groups, origins, colour, change)
+        _bin(crops, plate.cells, groups, origins, colour, change)
         return cls(colour, change, bands)
 
 
@@ -171,9 +172,7 @@ def _index(offsets: Ints, light: int, red: int, blue: int) -> int:
 
 
 @kernel
-def _bin(
-    crops: Image, lighting: Image, plate: Image, groups: Ints, origins: Ints, colour: Image, change: Image
-) -> None:
+def _bin(crops: Image, plate: Image, groups: Ints, origins: Ints, colour: Image, change: Image) -> None:
     frames, rows, columns = colour.shape
     darkening = np.empty((rows, columns), np.int16)
     for frame in range(frames):
@@ -183,7 +182,6 @@ def _bin(
                 light, red, blue = _opponents(crop, row, column)
                 was_light, was_red, was_blue = _opponents(plate, top + row, left + column)
                 darkening[row, column] = light - was_light
-                was_light += lighting[frame, row, column] - 128
                 group = groups[np.uint32(top + row), np.uint32(left + column)]
                 colour[frame, row, column] = _index(_COLOUR_OFFSETS, light, red, blue)
                 change[frame, row, column] = group + _index(

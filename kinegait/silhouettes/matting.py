@@ -11,11 +11,11 @@ from kinegait.compiled import kernel
 from kinegait.conventions import Image
 
 # In pixels: how far from the outline colours are taken to be pure, beyond the half cell it may be out by.
-PURE_DEPTH = 2.0
+PURE_DEPTH = 1.5
 # Video keeps lightness at every pixel, but smears hue over several.
 HUE_WEIGHT = 0.25
 # In grey levels: the contrast at which unmixing is trusted as much as the classifier.
-EVEN_CONTRAST = 10.0
+EVEN_CONTRAST = 15.0
 
 
 def unmix(crop: Image, scenery: Image, mask: Image, coverage: Image) -> None:

@@ -64,10 +64,6 @@ class Prior:
         penalty[:hands] = np.minimum(penalty[:hands], anywhere[:hands] + ARM_PENALTY)
         return np.minimum(penalty, anywhere + LEG_PENALTY)
 
-    def outskirts(self, frame: int) -> Image:
-        """Where the walker more often is not than is."""
-        return self._anyone[frame][0] < 0.45
-
 
 @lru_cache(maxsize=32)
 def _anyone(shape: tuple[int, int], floor: int, height: int) -> tuple[Floats, Image, int]:

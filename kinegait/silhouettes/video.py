@@ -9,7 +9,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from kinegait.conventions import Image, Ints
+from kinegait.conventions import Image
 from kinegait.silhouettes.background import SAMPLES, Plate, exposed
 from kinegait.silhouettes.colours import BANDS, ODDS_UNIT, Binned, ColourModel
 from kinegait.silhouettes.crops import MARGIN, Crops
@@ -19,7 +19,6 @@ from kinegait.silhouettes.matting import unmix
 from kinegait.silhouettes.model import CERTAIN, Silhouettes
 from kinegait.silhouettes.occlusion import hide_obstacles
 from kinegait.silhouettes.priors import Prior
-from kinegait.silhouettes.shading import is_uneven, log_grey, shading
 from kinegait.silhouettes.survey import Survey
 from kinegait.silhouettes.takes import Take
 from kinegait.silhouettes.warping import sample, scaling, shrink, translation
@@ -28,7 +27,7 @@ from kinegait.silhouettes.warping import sample, scaling, shrink, translation
 MIN_HEIGHT_FOR_CELLS_PX = 160
 TEACHING_FRAMES = 16
 # A cell is certain at the walker's usual log odds, within these limits. Grey footage has low ones.
-SURE = (1.5, 4)
+SURE = (1.5, 3)
 
 
 class Segmenter:
@@ -42,9 +41,8 @@ class Segmenter:
             exposed(crop, gain, crop)
         self._plate = _plate(take, survey, crops, cell)
         self._origins = crops.origins - self._plate.origin
-        prior = Prior(crops, cell)
-        self._binned = self._bin(prior)
-        odds = self._classify(prior)
+        self._binned = self._bin()
+        odds = self._classify(Prior(crops, cell))
         masks = self._masks(odds)
         # Specks would mislead the search for the head and the feet. A fit that has found them ignores specks.
         for frame, box in enumerate((crops.boxes / cell).tolist()):
@@ -64,32 +62,19 @@ class Segmenter:
             unmix(crop, self._plate.colours[y : y + rows, x : x + columns], mask, result)
         return replace(self.first, evidence=as_evidence(coverage, self._visible))
 
-    def _bin(self, prior: Prior) -> Binned:
-        cell, crops = self._cell, self._crops
-        rows, columns = (side // cell for side in crops.shape)
-        cells = np.empty((len(self._colours), rows, columns, 3), np.uint8)
-        for crop, halved in zip(self._colours, cells, strict=True):
-            halved[:] = shrink(crop, (columns, rows))
-        scenery, origins = log_grey(self._plate.cells), self._origins // cell
-
-        def light_in(frame: int) -> Image:
-            (x, y), possible = origins[frame], prior.outskirts(frame) * self._visible[frame, ::cell, ::cell]
-            behind = scenery[y : y + rows, x : x + columns]
-            return shading(log_grey(cells[frame]), behind, possible, crops.route.height / cell)
-
-        light = np.full(cells.shape[:3], 128, np.uint8)
-        if any(is_uneven(light_in(frame)) for frame in _spread(np.arange(len(cells)), SAMPLES // 2)):
-            for frame in range(len(cells)):
-                light[frame] = light_in(frame)
-        _, top, bottom = crops.boxes.T[..., None] / cell
+    def _bin(self) -> Binned:
+        rows, columns = (side // self._cell for side in self._crops.shape)
+        cells = np.array([shrink(crop, (columns, rows)) for crop in self._colours])
+        _, top, bottom = self._crops.boxes.T[..., None] / self._cell
         level = (np.arange(rows) - top) / (bottom - top)
         bands = (BANDS * (level + MARGIN) / (1 + 2 * MARGIN)).astype(int).clip(0, BANDS - 1)
-        return Binned.of(cells, light, self._plate, origins, bands)
+        return Binned.of(cells, self._plate, self._origins // self._cell, bands)
 
     def _classify(self, prior: Prior) -> Image:
         """Each cell's log odds, as `ColourModel.odds` gives them, a little smoothed."""
         visible = self._visible[:, :: self._cell, :: self._cell]
-        frames = _spread(prior.teaching_frames, TEACHING_FRAMES)
+        frames = prior.teaching_frames
+        frames = frames[np.unique(np.linspace(0, len(frames) - 1, TEACHING_FRAMES).astype(int))]
         chances = np.array([prior.chances(frame) for frame in frames])
         model = ColourModel.learn(self._binned, frames, np.where(visible[frames], chances, -1))
 
@@ -112,10 +97,6 @@ class Segmenter:
                 cv2.addWeighted(cells, gain, cells, 0, 128 * (1 - gain)), self._crops.shape[::-1], result
             )
         return coverage
-
-
-def _spread(frames: Ints, count: int) -> Ints:
-    return frames[np.unique(np.linspace(0, len(frames) - 1, count).astype(int))]
 
 
 def _plate(take: Take, survey: Survey, crops: Crops, cell: int) -> Plate:
