@@ -54,7 +54,7 @@ class Lesson:
         self.course = find_course(silhouettes)
         self.placement = place(load_template(), find_strikes(self.course), self.course.clock)
         _, sides = clip.errors(joint_angles_deg(pose_from_points(self.placement.points)), silhouettes.frames)
-        self.near_sign = 1 if SIDES[sides[0]] == clip.meta["near_side"] else -1
+        self.near = 1 if SIDES[sides[0]] == clip.meta["near_side"] else -1
 
         self.pose = np.full((len(silhouettes.frames), POSE_SIZE), np.nan)
         for leg, side in zip(LEGS, sides, strict=True):
@@ -74,9 +74,9 @@ class Lesson:
         refiner.shape_precision = np.linalg.inv(np.linalg.inv(refiner.shape_precision) + FREEDOM)
         start = refiner.start(self.placement.points)
         rounds = COARSE_ROUNDS + FINE_ROUNDS
-        fit = refiner.refine(self.silhouettes.evidence, *start, rounds, self.near_sign, self.pose)
+        fit = refiner.refine(self.silhouettes.evidence, *start, rounds, self.near, self.pose)
         weights = edge_weights(fit.edges, rounds[-1]) * rounds[-1] ** 2
-        by_ring = causes(fit.pose, fit.posed, self.near_sign)
+        by_ring = causes(fit.pose, fit.posed, self.near)
         # A leading 1 gives the sums that centre the moments: the clip's mean bulge belongs to its shape.
         moments = np.zeros((SHAPE, CAUSES + 2, CAUSES + 2))
         for number, ring in enumerate(OUTLINE.rings):

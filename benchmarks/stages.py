@@ -9,6 +9,7 @@ import pandas as pd
 from kinegait.body import Refiner, shipped_anatomy
 from kinegait.body.pose import joint_angles_deg, pose_from_points
 from kinegait.body.refine import COARSE_ROUNDS, FINE_ROUNDS
+from kinegait.body.sides import nearness
 from kinegait.conventions import JOINTS
 from kinegait.fitting import fit_pass
 from kinegait.motion import load_template
@@ -36,13 +37,13 @@ def main_stages(fitted):
 def angles_by_stage(item, template, anatomy):
     """The frame numbers, and by stage the angles [frame, leg, joint]."""
     fitted = fit_longest_pass(item, template, anatomy)
-    near = 1 if fitted.near_log_odds > 0 else -1
+    near = nearness(fitted.near_log_odds)
 
-    def refit(anatomy=anatomy, points=fitted.search.points, near_sign=near):
+    def refit(anatomy=anatomy, points=fitted.search.points, near=near):
         refiner, evidence = Refiner(fitted.course, fitted.placement, anatomy), fitted.silhouettes.evidence
         rough = refiner.refine(evidence, *refiner.start(points), COARSE_ROUNDS)
         return joint_angles_deg(
-            refiner.refine(evidence, rough.departure, rough.shape, FINE_ROUNDS, near_sign).pose
+            refiner.refine(evidence, rough.departure, rough.shape, FINE_ROUNDS, near).pose
         )
 
     cycle_pct = 100 * (fitted.placement.phase % 1)
@@ -50,7 +51,7 @@ def angles_by_stage(item, template, anatomy):
         "textbook curve": np.stack([normal_band(joint, cycle_pct)[0] for joint in JOINTS], axis=-1),
         **main_stages(fitted),
         "without the search": refit(points=fitted.placement.points),
-        "without two leg planes": refit(near_sign=0),
+        "without two leg planes": refit(near=0),
         "without bulging flesh": refit(anatomy=replace(anatomy, flesh=0 * anatomy.flesh)),
     }
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from kinegait.body import Anatomy, Fit, Refiner, Support, draw_body, weigh_support
 from kinegait.body.refine import COARSE_ROUNDS, FINE_ROUNDS
-from kinegait.body.sides import occlusion_log_odds, parallax_log_odds
+from kinegait.body.sides import nearness, occlusion_log_odds, parallax_log_odds
 from kinegait.errors import NoWalkError
 from kinegait.evidence import Search, gather_evidence
 from kinegait.floor import Course, find_course
@@ -18,7 +18,7 @@ from kinegait.silhouettes import Pass, Silhouettes
 from kinegait.strikes import Strikes, find_strikes
 
 # Shares of the legs' outline that meet an edge. Walking backwards is rare, so it must fit this much better.
-BACKWARDS_MARGIN = 0.02
+BACKWARDS_MARGIN = 0.1
 # Below this, the first segmentation may have misled the camera and the strikes, so they are found again.
 SOUND_AGREEMENT = 0.8
 LEAST_CONFIDENCE_TO_DRAW = 0.15
@@ -87,8 +87,9 @@ def _measure_legs(rough: FittedPass, anatomy: Anatomy) -> FittedPass:
     refiner = Refiner(course, rough.placement, anatomy)
 
     def refined(start: Fit, log_odds: float) -> Fit:
-        near_sign = 1 if log_odds > 0 else -1
-        return refiner.refine(silhouettes.evidence, start.departure, start.shape, FINE_ROUNDS, near_sign)
+        return refiner.refine(
+            silhouettes.evidence, start.departure, start.shape, FINE_ROUNDS, nearness(log_odds)
+        )
 
     log_odds = parallax = parallax_log_odds(rough.fit, course, rough.placement, rough.support)
     fit = refined(rough.fit, log_odds)

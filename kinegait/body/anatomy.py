@@ -11,16 +11,14 @@ from kinegait.body.outline import ASPECT, OFFSETS, OUTLINE
 from kinegait.body.pose import FOOT
 from kinegait.conventions import Floats
 
-# Twelve people understate how people differ, so their covariance counts this many times.
-PEOPLE_WEIGHT = 2.0
-# Further standard deviations, in body heights. First of the four lengths.
-LENGTH_SD = np.array([0.012, 0.012, 0.006, 0.03])
+# Standard deviations in body heights, on top of those among the people learnt from. First of the lengths.
+LENGTH_SD = np.array([0.006, 0.006, 0.004, 0.02])
 # The outline varies as a whole (a generous segmenter), in girth (clothes), locally, and vertex by vertex.
 # The last two are small because they could slide the bones within the flesh, and so offset the angles.
-SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.004, 0.004, 0.0005, 0.0005
+SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.004, 0.004, 0.0008, 0.0008
 GIRTH_SPAN, LOCAL_SPAN = 0.24, 0.06
 # Jackets and rucksacks vary this many times more than trousers.
-TRUNK_LOOSENESS = 4.0
+TRUNK_LOOSENESS = 5.0
 # The camera's tilt is unknown by this many radians, and its focal length by this share.
 KEYSTONE_SD, FOCAL_LENGTH_SD = 0.015, 0.25
 
@@ -48,7 +46,7 @@ def shipped_anatomy() -> Anatomy:
 
 def shape_prior(anatomy: Anatomy, obliquity: float) -> Floats:
     """The precision of the shape about its mean."""
-    covariance = PEOPLE_WEIGHT * np.cov(anatomy.people.T, bias=True)
+    covariance = np.cov(anatomy.people.T, bias=True)
     covariance[:ASPECT, :ASPECT] += np.diag(np.r_[LENGTH_SD, KEYSTONE_SD] ** 2)
     # A wrong focal length misjudges an oblique walk's direction, and so squeezes its plane.
     covariance[ASPECT, ASPECT] += (FOCAL_LENGTH_SD * np.sin(obliquity) ** 2 + 1e-3) ** 2

@@ -16,14 +16,16 @@ LOWS, HIGHS = np.array([[-0.5, 0.0, -0.45, -1.3, -0.7], [0.7, 1.3, 0.45, 0.5, 0.
 CAUSES = 14
 
 
-def causes(pose: Floats, posed: Posed, near_sign: int) -> Floats:
+def causes(pose: Floats, posed: Posed, near: float) -> Floats:
     """What the bulges are linear in, [frame, ring, cause]. The trunk's are the mean of the legs'."""
     thigh, shank, foot = (segment_angles(pose)[..., segment] for segment in (THIGH, SHANK, FOOT))
     slant = np.repeat(posed.sight[:, OUTLINE.landmarks.start + HIP, None].real, 2, axis=1)
     raw = np.stack([thigh - pose[:, LEAN, None], thigh - shank, foot - shank, foot, slant], axis=-1)
     plain = np.clip(raw, LOWS, HIGHS)
-    near = np.broadcast_to([[near_sign], [-near_sign]], (len(pose), 2, 1))
-    legs = np.concatenate([plain, plain**2, abs(plain[..., 4:]), near, near * plain[..., 3:]], axis=-1)
+    nearness = np.broadcast_to([[near], [-near]], (len(pose), 2, 1))
+    legs = np.concatenate(
+        [plain, plain**2, abs(plain[..., 4:]), nearness, nearness * plain[..., 3:]], axis=-1
+    )
     return np.concatenate([legs, legs.mean(axis=1, keepdims=True)], axis=1)
 
 

@@ -18,7 +18,7 @@ TRUNK_SD = (
     (0.75, 0.03, 0.012),  # lean
 )
 LEG_SD = (
-    (0.7, 0.12, 0.2),  # thigh
+    (0.35, 0.12, 0.2),  # thigh
     (0.25, 0.18, 0.24),  # shank
     (0.6, 0.6, 0.3),  # foot
     (0.15, 0.45, 0.75),  # forefoot, against the foot

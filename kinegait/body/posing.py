@@ -42,7 +42,7 @@ class Posed:
     sight: Complexes
 
 
-def pose_body(pose: Floats, shape: Floats, near_sign: int, viewpoint: Complexes, distance: float) -> Posed:
+def pose_body(pose: Floats, shape: Floats, near: float, viewpoint: Complexes, distance: float) -> Posed:
     """`viewpoint` [frame] is the point of the plane straight ahead of the camera, `distance` away."""
     arms = (
         OUTLINE.rest + OUTLINE.stretch * shape[LENGTH_OF_ARM] + OUTLINE.outward * shape[OUTLINE.offset, None]
@@ -53,7 +53,7 @@ def pose_body(pose: Floats, shape: Floats, near_sign: int, viewpoint: Complexes,
     pelvis = (pose[:, PELVIS_X] + 1j * pose[:, PELVIS_Y])[:, None]
     true = turns @ by_angle + pelvis + np.outer(pose[:, TWIST_X] + 1j * pose[:, TWIST_Y], OUTLINE.leg_sign)
 
-    depth = near_sign * OUTLINE.depth
+    depth = near * OUTLINE.depth
     sight = (true - viewpoint[:, None]) * (1 / (distance - depth))
     seen = true + sight * depth
     seen.real += shape[KEYSTONE] * sight.real * (true.imag - KEYSTONE_PIVOT)

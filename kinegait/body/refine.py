@@ -44,7 +44,7 @@ class Fit:
 
 
 class Refiner:
-    """Gauss-Newton rounds on one pass. `near_sign` is 1 if leg 0 is the near leg, -1 if not, else 0."""
+    """Gauss-Newton rounds on one pass. `near` runs from 1, if leg 0 is the near leg, to -1."""
 
     def __init__(self, course: Course, placement: Placement, anatomy: Anatomy) -> None:
         self.course, self.anatomy = course, anatomy
@@ -68,13 +68,13 @@ class Refiner:
         departure: Floats,
         shape: Floats,
         rounds: tuple[float, ...],
-        near_sign: int = 0,
+        near: float = 0,
         known: Floats | None = None,
     ) -> Fit:
         """`known` [frame, pose] pins the pose wherever it is not NaN, which is how the anatomy is learnt."""
         looks = np.minimum(np.gradient(self.phase) * LOOKS_PER_CYCLE, 1)[:, None]
         for tolerance in rounds:
-            fit = self._look(evidence, departure, shape, near_sign, REACH_IN_TOLERANCES * tolerance)
+            fit = self._look(evidence, departure, shape, near, REACH_IN_TOLERANCES * tolerance)
             weights = looks * edge_weights(fit.edges, tolerance)
             by_frame, corner = linearise(fit.posed, fit.pose, fit.edges.normals, fit.edges.gaps, weights)
             if known is not None:
@@ -85,13 +85,13 @@ class Refiner:
             corner[:, -1] += self.shape_precision @ (self.anatomy.mean - shape)
             knot_step, shape_step = solve_bordered(band + self.pose_prior.band, border, corner)
             departure, shape = departure + knot_step, shape + shape_step
-        return self._look(evidence, departure, shape, near_sign, LEAST_REACH)
+        return self._look(evidence, departure, shape, near, LEAST_REACH)
 
-    def _look(self, evidence: Image, departure: Floats, shape: Floats, near_sign: int, reach: float) -> Fit:
+    def _look(self, evidence: Image, departure: Floats, shape: Floats, near: float, reach: float) -> Fit:
         pose = self.expected + self.spline.at_frames(departure)
-        posed = pose_body(pose, shape, near_sign, self.course.viewpoint, self.course.camera.position[2])
+        posed = pose_body(pose, shape, near, self.course.viewpoint, self.course.camera.position[2])
         edges = find_edges(evidence, self.course.to_crops, posed.seen, max(reach, LEAST_REACH))
-        gaps = edges.gaps - bulges(causes(pose, posed, near_sign), self.anatomy.flesh)
+        gaps = edges.gaps - bulges(causes(pose, posed, near), self.anatomy.flesh)
         return Fit(pose, shape, self.phase, departure, posed, replace(edges, gaps=gaps))
 
 

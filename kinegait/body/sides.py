@@ -25,6 +25,11 @@ OCCLUSION_RATIO, OCCLUSION_NOISE = 0.2, 0.17
 MOST_LOG_ODDS = 4.0
 
 
+def nearness(log_odds: float) -> float:
+    """From 1 if leg 0 is surely the near one to -1: in doubt, the legs' planes are kept closer together."""
+    return float(np.tanh(log_odds / 3))
+
+
 def parallax_log_odds(fit: Fit, course: Course, placement: Placement, support: Support) -> float:
     """From a fit with both legs in one plane: the near foot lands lower, and its leg gains on the other."""
     points = landmarks(fit.posed.seen)
