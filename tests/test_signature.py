@@ -19,7 +19,7 @@ from kinegait.simulate import simulate
 EVERY_COMPONENT = ("real", "imaginary", "magnitude", "phase", "weighted")
 
 
-def drawn_walk(cycles=3.3, per_cycle=30, start=0.2, quickening=0.0, missing=(), knee_shift=1.9):
+def drawn_walk(cycles=3.3, per_cycle=30, start=0.2, quickening=0.0, hidden=(), knee_shift=1.9):
     """Known harmonics: hip 5 + 20 cos, knee 25 + 22 cos(+1.9) + 15 cos 2, trunk y 0.01 cos 2; stride 0.8."""
     frame = np.arange(round(cycles * per_cycle))
     phase = start + frame / per_cycle * (1 + quickening * frame / len(frame))
@@ -30,16 +30,9 @@ def drawn_walk(cycles=3.3, per_cycle=30, start=0.2, quickening=0.0, missing=(), 
         angles[f"{side}_knee_deg"] = 25 + 22 * np.cos(turn + knee_shift) + 15 * np.cos(2 * turn)
         angles[f"{side}_ankle_deg"] = 8 * np.sin(turn)
         angles[f"{side}_confidence"] = 1.0
-    steps = np.delete(np.arange(np.ceil(2 * start), 2 * phase[-1] - 0.2), list(missing))
-    events = {
-        "walk": 1,
-        "event": "heel_strike",
-        "side": np.where(steps % 2, "right", "left"),
-        "time_s": np.nan,
-    }
-    events["frame"] = np.interp(steps / 2 + 0.07, phase, frame)
+    angles["right_hip_deg"][list(hidden)] = np.nan
     walk = Walk(1, 0, frame[-1], "right", 1.0, [], {}, {})
-    return Analysis(pd.DataFrame(angles), pd.DataFrame(events), [walk])
+    return Analysis(pd.DataFrame(angles), pd.DataFrame(), [walk])
 
 
 def features(source, kind="dynamic", **options):
@@ -53,8 +46,9 @@ def features(source, kind="dynamic", **options):
         {},
         {"per_cycle": 11},
         {"start": 0.9, "cycles": 1.8},
-        {"cycles": 5, "missing": (2, 5, 6)},
+        {"cycles": 5, "hidden": range(40, 85)},
         {"cycles": 60, "quickening": 0.1},
+        {"start": 0.45, "cycles": 1.1},
     ],
 )
 def test_recovers_known_harmonics(variant):

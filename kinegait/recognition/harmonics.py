@@ -1,8 +1,7 @@
 """A walk's five curves as Fourier series over the gait cycle.
 
 Both legs go into one series, half a cycle apart, so it does not matter which is called left. The
-cycle starts where the hip's first harmonic peaks, which every frame helps to place, and not at a heel
-strike, which one frame decides.
+cycle starts where the hip's first harmonic peaks.
 """
 
 from dataclasses import dataclass
@@ -11,15 +10,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kinegait.conventions import HIP, JOINTS, KNEE, SIDES, Bools, Floats
-from kinegait.errors import NoWalkError
+from kinegait.conventions import HIP, JOINTS, KNEE, SIDES, Floats
+from kinegait.recognition.phase import gait_phase
 
 CURVES = (*JOINTS, "trunk_x", "trunk_y")
 # Higher harmonics hold more of the fit's noise than of the walker. The trunk repeats every step.
 LEG_HARMONICS, TRUNK_HARMONICS = (1, 2, 3, 4), (2, 4)
 TERMS = [(curve, n) for curve in CURVES for n in (LEG_HARMONICS if curve in JOINTS else TRUNK_HARMONICS)]
-# In cycles. The phase follows changes of pace slower than this, but neither a limp nor a mistimed strike.
-PACE_SMOOTHING = 0.75
+# A leg is measured far better when it is clear of the other, so its confidence weighs steeply.
+CONFIDENCE_POWER = 4
 # Keeps a series finite where some part of the cycle was never seen.
 RIDGE = 1e-4
 
@@ -38,20 +37,19 @@ class Harmonics:
     backwards: bool
 
 
-def fit_harmonics(angles: pd.DataFrame, events: pd.DataFrame, walk: int) -> Harmonics:
-    """Of one walk in the tables of an `Analysis`."""
+def fit_harmonics(angles: pd.DataFrame, walk: int) -> Harmonics:
+    """Of one walk in `Analysis.angles`."""
     rows = angles["walk"].to_numpy(float, na_value=np.nan) == walk
 
     def columns(*names: str) -> Floats:
         return np.column_stack([angles[name].to_numpy(float)[rows] for name in names])
 
     clock = "time_s" if np.isfinite(columns("time_s")).all() else "frame"
-    strikes = (events["walk"].to_numpy() == walk) & (events["event"].to_numpy() == "heel_strike")
-    on_right = events["side"].to_numpy()[strikes] == "right"
-    phase = _phase(columns(clock)[:, 0], events[clock].to_numpy(float)[strikes], on_right)
+    times, left_hip, right_hip = columns(clock, "left_hip_deg", "right_hip_deg").T
+    phase = gait_phase(times, left_hip - right_hip)
 
     joints = np.concatenate([columns(*(f"{side}_{joint}_deg" for joint in JOINTS)) for side in SIDES])
-    weights = np.nan_to_num(columns(*(f"{side}_confidence" for side in SIDES)).T) ** 2 + 1e-3
+    weights = np.nan_to_num(columns(*(f"{side}_confidence" for side in SIDES)).T) ** CONFIDENCE_POWER + 1e-3
     means, legs = _series(np.r_[phase, phase + 0.5], joints, weights.ravel(), LEG_HARMONICS)
     _, trunk = _series(phase, columns("trunk_x", "trunk_y"), weights.mean(axis=0), TRUNK_HARMONICS)
 
@@ -65,24 +63,6 @@ def fit_harmonics(angles: pd.DataFrame, events: pd.DataFrame, walk: int) -> Harm
     seen = np.isfinite(advance)
     stride = abs(np.polyfit(phase[seen], advance[seen], 1)[0])
     return Harmonics(means, amplitudes, float(stride), backwards)
-
-
-def _phase(clock: Floats, strikes: Floats, on_right: Bools) -> Floats:
-    """Cycles at each frame, about whole when the left heel strikes."""
-    times, right = np.sort(strikes), on_right[np.argsort(strikes)]
-    waits, alternate = np.diff(times), right[1:] != right[:-1]
-    if len(times) < 3 or not alternate.any():
-        raise NoWalkError("A signature needs three heel strikes. Film at least four steps.")
-    # A hidden foot leaves strikes out, so a wait may span several steps; the sides say if odd or even.
-    spans = waits / np.where(alternate, 1, 2)
-    step = np.median((spans[1:] + spans[:-1]) / 2) if len(spans) > 3 else spans.min()
-    unseen_cycles = np.maximum(np.round((waits / step - np.where(alternate, 1, 2)) / 2), 0)
-    cycles = right[0] / 2 + np.r_[0, np.cumsum(np.where(alternate, 0.5, 1) + unseen_cycles)]
-
-    steady = np.polyfit(times, cycles, 1)
-    nearness = np.exp(-0.5 * ((cycles[:, None] - cycles) / PACE_SMOOTHING) ** 2)
-    drift = nearness @ (cycles - np.polyval(steady, times)) / nearness.sum(axis=1)
-    return np.polyval(steady, clock) + np.interp(clock, times, drift)
 
 
 def _series(

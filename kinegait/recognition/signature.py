@@ -31,7 +31,7 @@ class Measurement:
 
 def measure_walks(analysis: Analysis) -> list[Measurement]:
     return [
-        Measurement(walk.walk, fit_harmonics(analysis.angles, analysis.events, walk.walk), walk.body)
+        Measurement(walk.walk, fit_harmonics(analysis.angles, walk.walk), walk.body)
         for walk in analysis.walks
     ]
 
