@@ -16,8 +16,8 @@ from kinegait.silhouettes.background import Plate
 BANDS = 12
 ODDS_UNIT = 16  # log odds are stored in sixteenths
 MAX_ODDS = 6 * ODDS_UNIT
-ROUNDS = 3
-SPILL = 0.4  # of a count into each neighbouring bin
+ROUNDS = 2  # with more, a shoe on a plain floor drifts over to the scenery
+SPILL = 0.35  # of a count into each neighbouring bin
 # Added to what is learnt, as shares of it: a colour or a change that was not in the sample, and a
 # shadow, which darkens without changing the hue. That is rarer where the change is sharp, which is
 # all that tells a grey shoe from a shadow on a grey floor.

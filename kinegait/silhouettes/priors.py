@@ -18,7 +18,7 @@ from kinegait.silhouettes.crops import Crops
 LEVELS = (-0.05, 0.0, 0.03, 0.25, 0.42, 0.55, 0.8, 0.87, 0.99, 1.09)
 CORE = (0.1, 0.18, 0.2, 0.08, 0.06, 0.05, 0.05, 0.03, 0.03, 0.03)
 REACH = (0.36, 0.4, 0.4, 0.32, 0.3, 0.3, 0.17, 0.14, 0.14, 0.1)
-CHANCE = (0.0, 0.15, 0.3, 0.4, 0.7, 0.9, 0.9, 0.7, 0.6, 0.0)
+CHANCE = (0.0, 0.3, 0.45, 0.4, 0.7, 0.9, 0.9, 0.7, 0.6, 0.0)
 # How far a first fit may be from the real outline.
 SLACK = 0.035
 # Away from the fitted body this share of the first chances remains, and the penalty grows by only so
@@ -26,6 +26,8 @@ SLACK = 0.035
 LEG_SHARE, LEG_PENALTY = 0.05, 3 * ODDS_UNIT
 # The same above this level, for arms and bags, which the fitted body lacks.
 HAND_LEVEL, ARM_SHARE, ARM_PENALTY = 0.36, 0.2, ODDS_UNIT
+# A fit that holds in a smaller share of the frames is probably wrong in those as well.
+LEAST_FITTED = 0.3
 NEVER, SURELY = 0.0005, 0.97
 RULED_OUT = 9 * ODDS_UNIT
 
@@ -43,6 +45,8 @@ class Prior:
         frames = range(len(crops.origins))
         bodies = () if body is None else enumerate(body[:, ::cell, ::cell].copy())
         self._bodies = {frame: drawn for frame, drawn in bodies if drawn.any()}
+        if len(self._bodies) < LEAST_FITTED * len(frames):
+            self._bodies = {}
         self.teaching_frames = np.array(list(self._bodies or frames))
 
     def chances(self, frame: int) -> Floats:

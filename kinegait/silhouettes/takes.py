@@ -18,8 +18,8 @@ MAX_THUMBNAIL_PIXELS = 240 * 140
 # A take holds this many pixels, unless that is less than MIN_TAKE_S or more than MAX_TAKE_FRAMES.
 TAKE_PIXELS = 90_000_000
 MAX_TAKE_FRAMES = 1000
-# Several strides of a slow walker. Fast frame rates get smaller pictures to make room for them.
-MIN_TAKE_S = 8.0
+# A few strides of a slow walker. Fast frame rates get smaller pictures to make room for them.
+MIN_TAKE_S = 6.0
 # Only sizes the takes when the frame rate is unknown: no result depends on it.
 USUAL_FPS = 30.0
 
