@@ -13,5 +13,15 @@ class NoWalkError(KinegaitError):
     """The input was read, but shows no walk that can be measured."""
 
 
+class RunningError(NoWalkError):
+    """The person runs."""
+
+    def __str__(self) -> str:
+        return (
+            "This looks like running: the steps are too long, or both feet leave the ground. "
+            "Only walking can be measured; film at a pace that keeps one foot down."
+        )
+
+
 class OutputError(KinegaitError):
     """A result that cannot be written where it was asked for."""

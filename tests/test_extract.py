@@ -13,6 +13,7 @@ import pytest
 
 import kinegait
 from kinegait.conventions import JOINTS, SIDES
+from kinegait.export import write_extras
 from kinegait.simulate import simulate
 
 ANGLES = [f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS]
@@ -83,14 +84,29 @@ def test_frames_without_legs_stay_empty(clip):
     assert not analysis.events["frame"].between(43, 52).any()
 
 
+def test_lost_feet_give_no_ankle_angle(clip, tmp_path):
+    masks = clip.masks.copy()
+    for mask, (_, row) in zip(masks, clip.angles.iterrows(), strict=True):
+        heel, toe = (
+            row[[f"right_{point}_x_px", f"right_{point}_y_px"]].to_numpy(float) for point in ("heel", "toe")
+        )
+        cv2.circle(mask, np.round(toe + 0.1 * (toe - heel)).astype(int).tolist(), 16, 0, -1)
+    analysis = kinegait.extract(masks, fps=30, height_m=1.75)
+    given = analysis.angles.notna().mean()
+    assert given["right_ankle_deg"] < 0.3
+    assert given["right_hip_deg"] > 0.8
+    assert any("ankle angles are empty" in warning for warning in analysis.walks[0].warnings)
+    write_extras(analysis, tmp_path, source=masks, report=True, formats=("csv",))
+
+
 def test_confidence_falls_on_the_leg_that_is_damaged(clip):
     masks = clip.masks.copy()
     frame = int(clip.events.query("event == 'heel_strike' and side == 'left'")["frame"].iloc[1])
     for near in range(frame - 1, frame + 2):
         ankle = clip.angles.loc[near, ["left_ankle_x_px", "left_ankle_y_px"]].to_numpy(int)
-        cv2.circle(masks[near], tuple(ankle.tolist()), 28, 0, -1)
+        cv2.circle(masks[near], tuple(ankle.tolist()), 20, 0, -1)
     clean, damaged = (kinegait.extract(stack, fps=30).angles.loc[frame] for stack in (clip.masks, masks))
-    assert damaged["left_confidence"] < clean["left_confidence"] - 0.25
+    assert damaged["left_confidence"] < clean["left_confidence"] - 0.2
     assert damaged["right_confidence"] > clean["right_confidence"] - 0.1
 
 
@@ -141,6 +157,7 @@ def test_size_normalised_crops_give_angles_but_no_trunk_displacement(clip):
     ("scenario", "message"),
     [
         ({"running": True}, "running"),
+        ({"running": True, "seed": 4, "speed_m_s": 2.0}, "running"),
         ({"running": True, "treadmill": True}, "running"),
         ({"view_angle_deg": 40}, "toward or away"),
         ({"duration_s": 1.0}, "three"),

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.body.edges import ADRIFT, BURIED, FOUND, HIDDEN
+from kinegait.body.edges import ADRIFT, BURIED, FOUND, HIDDEN, UNKNOWN
 from kinegait.body.outline import OUTLINE
+from kinegait.body.pose import FOOT
 from kinegait.body.posing import landmarks
 from kinegait.body.refine import Fit
 from kinegait.camera import transform
@@ -17,35 +18,47 @@ AGREEING_GAP = 0.016
 HIDDEN_WORTH = 0.5
 # Outline with no silhouette under it counts less against the fit, since silhouettes lose pieces.
 ADRIFT_BLAME = 0.4
-# In cycles: the blur of the confidence, and the wider one that decides whether a frame is measured.
-CONFIDENCE_BLUR, VERDICT_BLUR = 0.025, 0.1
+# In cycles: the blur of the confidence, and the wider one over which a brief occlusion is bridged.
+CONFIDENCE_BLUR, BRIDGING_BLUR = 0.025, 0.1
+# On real footage, most legs under this confidence are in the wrong place.
 LEAST_CONFIDENCE = 0.4
+# A foot whose front has less support than this was lost with the floor, and gives no ankle angle.
+LEAST_FOOT_SUPPORT = 0.25
 # In leg lengths. A sole may graze the picture's edge and the leg still be in view.
 EDGE_MARGIN = 0.04
+
+LEG_VERTICES = np.array([np.flatnonzero(OUTLINE.measured[ring]) + ring.start for ring in OUTLINE.rings[:2]])
+FRONT_OF_FOOT = OUTLINE.rest[LEG_VERTICES[0], FOOT].real > 0.04
 
 
 @dataclass(frozen=True)
 class Support:
-    """confidence, measured: [frame, leg]. agreement: the share of exposed leg outline that met an edge."""
+    """The arrays are [frame, leg]. agreement: the share of exposed leg outline that met an edge."""
 
     confidence: Floats
     measured: Bools
+    foot_measured: Bools
     agreement: float
 
 
 def weigh_support(fit: Fit, to_picture: Floats, picture_size: tuple[float, float]) -> Support:
-    legs = np.array([np.flatnonzero(OUTLINE.measured[ring]) + ring.start for ring in OUTLINE.rings[:2]])
-    outcomes = fit.edges.outcomes[:, legs]
-    agrees = (outcomes == FOUND) * 0.5 ** np.square(fit.edges.gaps[:, legs] / AGREEING_GAP)
-    support = (agrees + HIDDEN_WORTH * (outcomes == HIDDEN)).mean(axis=2)
-
     pixels = transform(to_picture[:, None], landmarks(fit.posed.seen))
     margin = EDGE_MARGIN * np.median(np.ptp(pixels[..., 1], axis=2))
     in_view = ((pixels > -margin) & (pixels < np.add(picture_size, margin))).all(axis=(2, 3))
-    measured = in_view & (_blur(support, in_view, fit.phase, VERDICT_BLUR) > LEAST_CONFIDENCE)
+
+    def blurred(by_vertex: Floats, sd: float) -> Floats:
+        return _blur(by_vertex.mean(axis=2), in_view, fit.phase, sd)
+
+    outcomes = fit.edges.outcomes[:, LEG_VERTICES]
+    agrees = (outcomes == FOUND) * 0.5 ** np.square(fit.edges.gaps[:, LEG_VERTICES] / AGREEING_GAP)
+    support = agrees + HIDDEN_WORTH * (outcomes == HIDDEN)
+    # A leg needs support around this frame, and in this frame nothing that speaks against it.
+    unopposed = blurred(support + HIDDEN_WORTH * (outcomes == UNKNOWN), CONFIDENCE_BLUR)
+    measured = in_view & (np.minimum(blurred(support, BRIDGING_BLUR), unopposed) > LEAST_CONFIDENCE)
+    foot_measured = measured & (blurred(support[..., FRONT_OF_FOOT], BRIDGING_BLUR) > LEAST_FOOT_SUPPORT)
     exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
     agreement = agrees[in_view].sum() / max(exposed[in_view].sum(), 1)
-    return Support(_blur(support, in_view, fit.phase, CONFIDENCE_BLUR), measured, float(agreement))
+    return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement))
 
 
 def _blur(values: Floats, counted: Bools, phase: Floats, sd: float) -> Floats:

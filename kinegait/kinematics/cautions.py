@@ -1,9 +1,13 @@
 """What a user should know before relying on a walk."""
 
+import numpy as np
+
+from kinegait.conventions import ANKLE
 from kinegait.kinematics.measurement import Measurement
 
 SURE_OF_SIDES = 0.9
 CLEAR_CONFIDENCE = 0.6
+NOTABLE_LOSS = 0.2
 # Steps a minute, from a slow patient to a toddler.
 PLAUSIBLE_CADENCE = (35, 200)
 
@@ -22,6 +26,11 @@ def cautions(
         found.append(
             f"The legs are poorly outlined (mean confidence {confidence:.2f}), so the angles may be "
             "several degrees off. Check the overlay."
+        )
+    if (lost := np.isnan(series.angles[series.measured, ANKLE]).mean()) > NOTABLE_LOSS:
+        found.append(
+            f"The feet do not stand out from the floor, so {lost:.0%} of the ankle angles are empty. "
+            "Shoes of another colour, or more light on the floor, would help."
         )
     if measurement.backwards:
         found.append("The person walks backwards, so each foot lands toe first and norms do not apply.")

@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from kinegait.body.pose import joint_angles_deg
 from kinegait.body.posing import landmarks
-from kinegait.conventions import HEEL
-from kinegait.errors import NoWalkError
+from kinegait.conventions import HEEL, KNEE
+from kinegait.errors import NoWalkError, RunningError
 from kinegait.fitting import FittedPass
 from kinegait.kinematics.events import Event
 from kinegait.kinematics.measurement import PerFrame
@@ -16,8 +17,9 @@ from kinegait.motion.contacts import TOE_OFF_SPEED
 MOST_OBLIQUE_DEG = 36
 LEAST_AGREEMENT = 0.5
 LEAST_FRAMES = 4
-# A walker has each foot down for more than half the time, and a stride under this many body heights.
-LEAST_STANCE, LONGEST_STRIDE = 0.5, 1.3
+# The share of time a foot is down, the stride in body heights, and the knee's greatest flexion in degrees,
+# in a very brisk walk and in a jog. A walking template blurs each on a runner, so no one of them decides.
+BRISK_WALK, JOG = np.array([[0.57, 1.0, 77.0], [0.47, 1.2, 92.0]])
 
 
 def check_fit(fitted: FittedPass) -> None:
@@ -27,18 +29,16 @@ def check_fit(fitted: FittedPass) -> None:
             f"The walker heads toward or away from the camera, about {obliquity:.0f} degrees off a side "
             "view, or the camera follows them. Keep it still and within 30 degrees of square-on to the path."
         )
-    fits = support.agreement >= LEAST_AGREEMENT and support.measured.any(axis=1).sum() >= LEAST_FRAMES
-    if fitted.strikes.stride > LONGEST_STRIDE or (fits and _stance_share(fitted) < LEAST_STANCE):
-        raise NoWalkError(
-            "This looks like running: the strides are too long, or both feet leave the ground. "
-            "Only walking can be measured; film at a pace that keeps one foot down."
-        )
-    if not fits:
+    if support.agreement < LEAST_AGREEMENT or support.measured.any(axis=1).sum() < LEAST_FRAMES:
         raise NoWalkError(
             f"What moves does not look like legs walking: {support.agreement:.0%} of their fitted outline "
             "meets an edge. Film one person from the side with a still camera, with the legs and feet "
             "in view and standing out from the background."
         )
+    knee = np.percentile(joint_angles_deg(fitted.fit.pose)[..., KNEE], 97)
+    gait = np.array([_stance_share(fitted), fitted.strikes.stride, knee])
+    if np.mean((gait - BRISK_WALK) / (JOG - BRISK_WALK)) > 0.45:
+        raise RunningError
 
 
 def check_steps(series: PerFrame, events: list[Event]) -> None:

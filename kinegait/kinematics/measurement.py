@@ -10,7 +10,7 @@ from kinegait.body.outline import ASPECT
 from kinegait.body.pose import LEAN, PELVIS_X, PELVIS_Y, joint_angles_deg
 from kinegait.body.posing import landmarks
 from kinegait.camera import transform
-from kinegait.conventions import TOE, Bools, Floats, Ints
+from kinegait.conventions import ANKLE, HIP, TOE, Bools, Floats, Ints
 from kinegait.fitting import FittedPass
 
 
@@ -62,12 +62,16 @@ def measure(fitted: FittedPass) -> Measurement:
         slip = _slip(ground[:, :, TOE, 0], course.clock, fitted.placement.foot_flat & fitted.support.measured)
         ground[..., 0] -= slip * (course.clock - course.clock[0])[:, None, None]
     trunk = _about_steady_advance(unsqueezed / height, course.clock, fit.phase, fitted.support.measured)
+    angles = joint_angles_deg(fit.pose)
+    pixels = transform((silhouettes.to_picture @ course.to_scene)[:, None], landmarks(fit.posed.seen))
+    lost = ~fitted.support.foot_measured
+    angles[lost, ANKLE], pixels[lost, TOE], ground[lost, TOE] = np.nan, np.nan, np.nan
     travel = -1 if fitted.backwards else 1
     series = PerFrame(
         frames=silhouettes.frames,
         clock=travel * silhouettes.clock,
-        angles=joint_angles_deg(fit.pose),
-        pixels=transform((silhouettes.to_picture @ course.to_scene)[:, None], landmarks(fit.posed.seen)),
+        angles=angles,
+        pixels=pixels,
         ground=ground * [travel, 1],
         trunk=np.full_like(trunk, np.nan) if course.recentred else trunk,
         lean_deg=-np.degrees(fit.pose[:, LEAN]),
@@ -103,13 +107,12 @@ def join(earlier: Measurement, later: Measurement) -> Measurement | None:
         return None
     shared, here, there = shared[both], here[both], there[both]
     odds = later.near_log_odds
-    misses = [
-        abs(first.angles[here] - option.angles[there]).mean() for option in (second, second.exchanged())
-    ]
+    hips = first.angles[here, :, HIP]
+    misses = [abs(hips - option.angles[there, :, HIP]).mean() for option in (second, second.exchanged())]
     if misses[1] < misses[0]:
         second, odds = second.exchanged(), -odds
     cut = len(shared) // 2
-    shift = (first.ground[here[cut]] - second.ground[there[cut]]).mean(axis=(0, 1))
+    shift = (first.ground[here[cut]] - second.ground[there[cut]])[:, HIP].mean(axis=0)
     head, tail = first[: here[cut]], replace(second, ground=second.ground + shift)[there[cut] :]
     series = PerFrame(*(np.concatenate([getattr(head, f.name), getattr(tail, f.name)]) for f in fields(head)))
     # The windows share one camera and one walker, so their errors do not average out.

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from kinegait.conventions import Floats
-from kinegait.errors import NoWalkError
+from kinegait.errors import NoWalkError, RunningError
 from kinegait.floor import CELL, Course
 from kinegait.strikes.corners import heel_profile
 from kinegait.strikes.trail import find_trail
 
 # In body heights.
+LONGEST_STEP = 0.65
 SHOE_STRIP, FOREFOOT_SPOT = (0.02, 0.09), (0.07, 0.145)
 # When a heel lands, the trunk is behind it by this share of the step just taken, less a fixed length.
 TRUNK_LAG_IN_STEPS, TRUNK_LEAD = 0.44, 0.055
@@ -42,6 +43,8 @@ class Strikes:
 
 def find_strikes(course: Course) -> Strikes:
     heels = (find_trail(heel_profile(course.view)) + course.view.first_columns.min()) * CELL
+    if len(heels) > 1 and np.median(np.diff(heels)) > LONGEST_STEP:
+        raise RunningError
     if len(heels) < 3:
         raise NoWalkError(
             f"Found {len(heels)} footprint(s), and a walk needs three heel strikes. "
