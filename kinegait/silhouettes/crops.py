@@ -45,13 +45,7 @@ class Crops:
         shape = 2 * round((0.5 + MARGIN) * height), 2 * round(HALF_WIDTH * height)
         corners = np.column_stack([route.x - shape[1] / 2, route.bottom + MARGIN * height - shape[0]])
         unshrink = scaling(1 / scale, 1 / scale)
-        boxes = np.zeros((len(route.x), len(others), 4), int)
-        for person, other in enumerate(each.scaled(scale) for each in others):
-            _, mine, theirs = np.intersect1d(route.indices, other.indices, return_indices=True)
-            reach = STRIDE_REACH * other.height
-            boxes[mine, person] = np.column_stack(
-                [other.x - reach, other.top, other.x + reach, other.bottom + 2]
-            )[theirs]
+        boxes = _boxes_around([other.scaled(scale) for other in others], route.indices)
         origins = 2 * np.rint(corners / 2).astype(int)
         return cls(route, boxes, origins, shape, to_take[route.indices] @ unshrink, scale)
 
@@ -88,3 +82,14 @@ class Crops:
             picture_size=take.input_size,
             colours=colours,
         )
+
+
+def _boxes_around(routes: list[Route], indices: Ints) -> Ints:
+    """See `Crops.others`."""
+    boxes = np.zeros((len(indices), len(routes), 4), int)
+    for person, route in enumerate(routes):
+        _, wanted, present = np.intersect1d(indices, route.indices, return_indices=True)
+        reach = STRIDE_REACH * route.height
+        sides = np.column_stack([route.x - reach, route.top, route.x + reach, np.ceil(route.bottom) + 1])
+        boxes[wanted, person] = sides[present]
+    return boxes

@@ -13,8 +13,8 @@ from kinegait.conventions import Floats, Image
 from kinegait.silhouettes.colours import ODDS_UNIT
 from kinegait.silhouettes.crops import Crops
 
-# In body heights. At each level above the floor: how far from the axis a walker always is and ever
-# is, and the chance of finding them at the nearer of those.
+# In body heights. At each level above the floor: how far from the axis a walker usually reaches
+# and ever does, and the chance of finding them within the first of those.
 LEVELS = (-0.05, 0.0, 0.03, 0.25, 0.42, 0.55, 0.8, 0.87, 0.99, 1.09)
 CORE = (0.1, 0.18, 0.2, 0.08, 0.06, 0.05, 0.05, 0.03, 0.03, 0.03)
 REACH = (0.36, 0.4, 0.4, 0.32, 0.3, 0.3, 0.17, 0.14, 0.14, 0.1)

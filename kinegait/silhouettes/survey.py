@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.background import SAMPLES, Plate, exposed, exposure_gain, median
+from kinegait.silhouettes.contrast import NOISE, as_foreground, measure_contrast, with_tolerance
 from kinegait.silhouettes.figures import BOTTOM, SPREAD, TOP, X, find_figures
 from kinegait.silhouettes.ground import grounded
 from kinegait.silhouettes.routes import Route
@@ -18,16 +18,15 @@ from kinegait.silhouettes.warping import corners, project, sample, scaling, tran
 
 # In picture sizes beyond the middle picture. A flat scene cannot hold a wider pan.
 MAX_PAN = 1.5
-# In grey levels: what sensor noise and compression leave in a thumbnail.
-NOISE = 5
-# Changes count from the first of these shares of the walker's own contrast, and fully from the
-# second, which leaves out most shadows and reflections.
-FAINT, CLEAR = 0.08, 0.25
+# Shares of a thumbnail. Less change is noise, and more is a flash rather than a step.
+LEAST_CHANGE, MOST_CHANGE = 0.004, 0.03
 
 
 @dataclass(frozen=True)
 class Survey:
-    """foreground: [frame, row, column] of the thumbnails, 255 on whatever is not scenery.
+    """What a take shows, before anyone is followed.
+
+    foreground: [frame, row, column] of the thumbnails, 255 on whatever is not scenery.
     contrast: the same in grey levels, in which a reflection is weaker than a foot.
     motion: [frame, 3, 3] homographies from the scene to the take's pictures.
     gains: [frame, BGR] factors that even out the exposure.
@@ -86,10 +85,7 @@ def survey_video(take: Take, background: Image | None) -> Survey:
         plate = _plate([softened(thumbnail(background, take.thumbnail_step))], small_motion[:1])
         given, motion, small_motion = (background, motion[0]), motion[1:], small_motion[1:]
 
-    unknown = cv2.dilate(~plate.known, np.ones((3, 3), np.uint8))
-    tolerance = cv2.max(cv2.addWeighted(plate.unrest, 3, plate.edges, 0.1, NOISE), unknown)
-    scenery = np.dstack([plate.colours, tolerance])
-
+    scenery = with_tolerance(plate)
     contrast = np.zeros(take.thumbnails.shape[:3], np.uint8)
     gains = np.ones((len(contrast), 3))
     to_plate = translation(*np.negative(plate.origin)) @ np.linalg.inv(small_motion)
@@ -97,8 +93,8 @@ def survey_video(take: Take, background: Image | None) -> Survey:
         if index == 0 or not is_still:
             expected, known = sample(scenery, to_plate[index], picture.shape[:2])
         gains[index] = exposure_gain(picture, expected, known)
-        _measure_contrast(exposed(picture, gains[index]), expected, known, contrast[index])
-    return Survey(_weigh(contrast.copy()), contrast, motion, gains, given)
+        measure_contrast(exposed(picture, gains[index]), expected, known, contrast[index])
+    return Survey(as_foreground(contrast), contrast, motion, gains, given)
 
 
 def _spread_over_changes(thumbnails: Image) -> Ints:
@@ -107,9 +103,9 @@ def _spread_over_changes(thumbnails: Image) -> Ints:
     changes, last = np.zeros(len(green)), green[0]
     for index, picture in enumerate(green):
         changed = np.count_nonzero(cv2.absdiff(picture, last) > 4 * NOISE) / picture.size
-        # Slow movement adds up until it counts, and a flash counts no more than a step.
-        if changed > 0.004:
-            changes[index], last = min(changed, 0.03), picture
+        # Slow movement adds up until it counts.
+        if changed > LEAST_CHANGE:
+            changes[index], last = min(changed, MOST_CHANGE), picture
     progress = np.cumsum(changes + 1e-4)
     return np.searchsorted(progress, np.linspace(0, progress[-1], SAMPLES))
 
@@ -128,46 +124,3 @@ def _plate(pictures: list[Image], motion: Floats) -> Plate:
     rough = median(samples, usable)
     evened = [exposed(view, exposure_gain(view, rough, seen)) for view, seen in views]
     return Plate.median_of(np.array(evened), usable, tuple(origin))
-
-
-@kernel
-def _measure_contrast(picture: Image, expected: Image, known: Image, contrast: Image) -> None:
-    """How far each pixel is from the scenery, beyond its tolerance (the fourth channel of `expected`).
-
-    Mere darkening counts for half, since a shadow does the same.
-    """
-    for row in range(picture.shape[0]):
-        seen, scenery, result = picture[row].ravel(), expected[row].ravel(), contrast[row]
-        for column in range(picture.shape[1]):
-            blue, green, red = (
-                np.float32(seen[3 * column]),
-                np.float32(seen[3 * column + 1]),
-                np.float32(seen[3 * column + 2]),
-            )
-            was_blue, was_green = np.float32(scenery[4 * column]), np.float32(scenery[4 * column + 1])
-            was_red = np.float32(scenery[4 * column + 2])
-            light, was_light = blue + green + red, was_blue + was_green + was_red
-            shade = light / (was_light + np.float32(1))
-            tint = abs(blue - shade * was_blue) + abs(green - shade * was_green) + abs(red - shade * was_red)
-            change = max(
-                (light - was_light) / np.float32(3), (was_light - light) / np.float32(6)
-            ) + tint / np.float32(2)
-            excess = (
-                (change - np.float32(scenery[4 * column + 3]))
-                * np.float32(500)
-                / (was_light + np.float32(200))
-            )
-            excess = min(max(excess, np.float32(0)), np.float32(255))
-            result[column] = np.uint8(excess) & known[row, column]
-
-
-def _weigh(contrast: Image) -> Image:
-    """Contrast as a weight from 0 to 255, relative to that of the clearest things that move."""
-    levels = np.arange(256.0)
-    for picture in contrast:
-        mass = np.cumsum(cv2.calcHist([picture[::2]], [0], None, [256], [0, 256]).ravel() * levels)
-        typical = max(int(np.searchsorted(mass, mass[-1] / 2)), 3 * NOISE)
-        cv2.addWeighted(
-            picture, 255 / (CLEAR - FAINT) / typical, picture, 0, -255 * FAINT / (CLEAR - FAINT), picture
-        )
-    return contrast

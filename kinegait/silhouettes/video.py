@@ -43,23 +43,21 @@ class Segmenter:
         self._origins = crops.origins - self._plate.origin
         self._binned = self._bin()
         odds = self._classify(Prior(crops, cell))
-        masks = self._masks(odds)
-        # Specks would mislead the search for the head and the feet. A fit that has found them ignores specks.
-        for frame, box in enumerate((crops.boxes / cell).tolist()):
-            found = masks[frame].copy()
-            mend(masks[frame], *box)
-            cv2.copyTo(masks[frame], masks[frame] ^ found, odds[frame])
-        hide_obstacles(self._visible, masks, crops)
+        hide_obstacles(self._visible, self._mend(odds), crops)
         self.first = crops.silhouettes(take, as_evidence(self._coverage(odds), self._visible), self._colours)
 
     def again(self, body: Image) -> Silhouettes:
         """See `Pass.resegment`."""
         odds = self._classify(Prior(self._crops, self._cell, body))
         coverage, (rows, columns) = self._coverage(odds), self._crops.shape
-        for crop, (x, y), mask, result in zip(
-            self._colours, self._origins, self._masks(odds), coverage, strict=True
-        ):
-            unmix(crop, self._plate.colours[y : y + rows, x : x + columns], mask, result)
+        for frame, mask in enumerate(self._masks(odds)):
+            x, y = self._origins[frame]
+            unmix(
+                self._colours[frame],
+                self._plate.colours[y : y + rows, x : x + columns],
+                mask,
+                coverage[frame],
+            )
         return replace(self.first, evidence=as_evidence(coverage, self._visible))
 
     def _bin(self) -> Binned:
@@ -86,6 +84,15 @@ class Segmenter:
     def _masks(self, odds: Image) -> Image:
         return (odds > 128) * self._visible[:, :: self._cell, :: self._cell]
 
+    def _mend(self, odds: Image) -> Image:
+        """The masks. Specks go from the odds too: until there is a fit, one can pass for a head or a foot."""
+        masks = self._masks(odds)
+        for mask, cells, box in zip(masks, odds, (self._crops.boxes / self._cell).tolist(), strict=True):
+            found = mask.copy()
+            mend(mask, *box)
+            cv2.copyTo(mask, mask ^ found, cells)
+        return masks
+
     def _coverage(self, odds: Image) -> Image:
         """The odds pixel by pixel, from 0 for sure scenery to 255 for the sure walker."""
         coverage = np.empty(self._visible.shape, np.uint8)
@@ -93,9 +100,8 @@ class Segmenter:
         usual = np.percentile(np.append(some[some > 128], 128), 60) - 128
         gain = CERTAIN / float(np.clip(usual, *np.multiply(SURE, ODDS_UNIT)))
         for cells, result in zip(odds, coverage, strict=True):
-            cv2.resize(
-                cv2.addWeighted(cells, gain, cells, 0, 128 * (1 - gain)), self._crops.shape[::-1], result
-            )
+            scaled = cv2.addWeighted(cells, gain, cells, 0, 128 * (1 - gain))
+            cv2.resize(scaled, self._crops.shape[::-1], result)
         return coverage
 
 

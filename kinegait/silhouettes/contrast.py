@@ -1,0 +1,59 @@
+"""How much each pixel of a thumbnail stands out from the scenery."""
+
+import cv2
+import numpy as np
+
+from kinegait.compiled import kernel
+from kinegait.conventions import Image
+from kinegait.silhouettes.background import Plate
+
+# In grey levels: what sensor noise and compression leave in a thumbnail.
+NOISE = 5
+# Changes count from the first of these shares of the walker's own contrast, and fully from the
+# second, which leaves out most shadows and reflections.
+FAINT, CLEAR = 0.08, 0.25
+# A change is excused up to this many times a pixel's usual unrest, plus this share of a nearby edge.
+UNREST_EXCUSE, EDGE_EXCUSE = 3, 0.1
+
+
+def with_tolerance(plate: Plate) -> Image:
+    """The plate's colours and, as a fourth channel, how far a pixel may differ and still be scenery."""
+    unknown = cv2.dilate(~plate.known, np.ones((3, 3), np.uint8))
+    tolerance = cv2.addWeighted(plate.unrest, UNREST_EXCUSE, plate.edges, EDGE_EXCUSE, NOISE)
+    return np.dstack([plate.colours, cv2.max(tolerance, unknown)])
+
+
+@kernel
+def measure_contrast(picture: Image, expected: Image, known: Image, contrast: Image) -> None:
+    """Fill `contrast` with the grey levels by which each pixel exceeds the tolerance of `expected`.
+
+    Mere darkening counts for half, since a shadow does the same, and a change in the dark for more.
+    """
+    single = np.float32  # twice as many to a vector instruction
+    for row in range(picture.shape[0]):
+        seen, scenery, result = picture[row].ravel(), expected[row].ravel(), contrast[row]
+        for column in range(picture.shape[1]):
+            at, on = 3 * column, 4 * column
+            blue, green, red = single(seen[at]), single(seen[at + 1]), single(seen[at + 2])
+            was_blue, was_green, was_red = (
+                single(scenery[on]),
+                single(scenery[on + 1]),
+                single(scenery[on + 2]),
+            )
+            light, was_light = blue + green + red, was_blue + was_green + was_red
+            shade = light / (was_light + single(1))
+            tint = abs(blue - shade * was_blue) + abs(green - shade * was_green) + abs(red - shade * was_red)
+            change = max((light - was_light) / single(3), (was_light - light) / single(6)) + tint / single(2)
+            excess = (change - single(scenery[on + 3])) * single(500) / (was_light + single(200))
+            result[column] = np.uint8(min(max(excess, single(0)), single(255))) & known[row, column]
+
+
+def as_foreground(contrast: Image) -> Image:
+    """Contrast as a weight from 0 to 255, relative to that of the clearest things in each frame."""
+    foreground, levels = np.empty_like(contrast), np.arange(256.0)
+    for picture, result in zip(contrast, foreground, strict=True):
+        mass = np.cumsum(cv2.calcHist([picture[::2]], [0], None, [256], [0, 256]).ravel() * levels)
+        typical = max(int(np.searchsorted(mass, mass[-1] / 2)), 3 * NOISE)
+        slope = 255 / (CLEAR - FAINT)
+        cv2.addWeighted(picture, slope / typical, picture, 0, -slope * FAINT, result)
+    return foreground
