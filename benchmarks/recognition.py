@@ -128,7 +128,10 @@ def cost_at_scale(recording: Path) -> str:
     crowd = random.normal(population.mean, np.sqrt(population.between), (CROWD, len(population.mean)))
     with tempfile.TemporaryDirectory() as folder:
         Gallery().add(np.arange(CROWD).astype(str).tolist(), crowd).save(Path(folder, "crowd"))
+        start = time.process_time()
         gallery = Gallery.load(Path(folder, "crowd"))
+        gallery.match(crowd[0])
+        print(f"\nLoading and preparing a gallery of {CROWD}, once: {time.process_time() - start:.2f} s")
     analysis = kinegait.extract(recording)
     signature = Layout().signature(measure(analysis)[0].value[0])
     works = {
@@ -161,6 +164,7 @@ def main() -> None:
         shipped_population.cache_clear()
     shipped = shipped_population()
     print(f"CASIA-C rank 1; {casia_c[STRIDE].isna().sum()} walks failed and count as misses")
+    print(f"{measured(casia_c).isna().any(axis=1).sum()} more lack a curve")
     print(rank_one(casia_c))
     for features in ("dynamic", "full"):
         right = hits(casia_a[casia_a["enrolled"]], casia_a[~casia_a["enrolled"]], features, shipped)
@@ -176,9 +180,10 @@ def main() -> None:
         ("CASIA-C, 1 enrolled and 13 strangers, statistics of the other 14", casia_c, unseen, 1),
         ("CASIA-C, 14 enrolled and 14 strangers, shipped statistics", casia_c, shuffled(casia_c), 14),
         ("CASIA-A, 4 enrolled and 4 strangers, shipped statistics", casia_a, shuffled(casia_a), 4),
+        ("CASIA-A, 1 enrolled and 7 strangers, shipped statistics", casia_a, shuffled(casia_a), 1),
     ):
         print(f"\n{title}\n{strangers(walks, trials, size)}")
-    print(f"\nCPU time with {CROWD} people enrolled\n{cost_at_scale(arguments.data / 'casia_c/001/fn00')}")
+    print(f"CPU time, and as a share of one extraction\n{cost_at_scale(arguments.data / 'casia_c/001/fn00')}")
 
 
 if __name__ == "__main__":

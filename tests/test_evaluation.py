@@ -139,6 +139,17 @@ def test_the_factor_analysis_and_asffs_point_to_the_knee():
     assert evaluation.selected["feature"][0].startswith("knee_h1")
 
 
+def test_curves_that_were_not_measured_leave_the_others_to_work():
+    inputs = noisy_people()
+    for item in inputs:
+        item.data.angles[["trunk_x", "trunk_y"]] = np.nan
+    inputs[0].data.angles[["left_ankle_deg", "right_ankle_deg"]] = np.nan
+    mine = make_pipeline(GaitSignature("dynamic"), KNeighborsClassifier(1))
+    evaluation = evaluate(inputs, methods={"paper": "paper", "dynamic": "dynamic", "mine": mine})
+    assert (evaluation.rates["rank_1"] > 0.7).all()
+    assert evaluation.factors["mean"].isna().tolist() == [False, False, False, True, True]
+
+
 def test_shuffled_labels_land_at_chance():
     evaluation = evaluate(noisy_people(12, 3, shuffled=True), methods=["paper", "dynamic"])
     assert (evaluation.rates["rank_1"] <= 1 / 12 + 0.1).all()

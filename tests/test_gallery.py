@@ -56,6 +56,16 @@ def test_a_coat_does_not_hide_anyone():
     assert matches["subject"].tolist() == names(200)
 
 
+def test_missing_features_cost_only_the_walks_that_lack_them():
+    enrolled, probes = crowd(100, 2)[..., :DYNAMIC]
+    whole = Matcher.fit(enrolled, np.arange(100)).scores(probes)
+    ankle = np.char.startswith(POPULATION.names[:DYNAMIC], "ankle_")
+    enrolled[:20, ankle] = probes[10:30, ankle] = np.nan
+    scores = Matcher.fit(enrolled, np.arange(100)).scores(probes)
+    assert scores[30:, 20:] == pytest.approx(whole[30:, 20:], abs=0.01)
+    assert np.mean(scores[:30].argmax(axis=1) == np.arange(30)) >= 0.9
+
+
 def test_learning_recovers_the_statistics_that_made_the_walks():
     walks = crowd(120, 6)
     learnt = learn_population(np.concatenate(walks), np.tile(names(120), 6), POPULATION.names, "drawn")

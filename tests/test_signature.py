@@ -121,6 +121,15 @@ def test_an_unmeasured_trunk_is_empty_and_the_matcher_does_without(analysis):
     assert model.fit([drawn_walk(), analysis], ["a", "b"]).predict([cropped]) == ["b"]
 
 
+def test_an_ankle_seen_only_in_swing_is_empty_and_costs_no_other_curve():
+    whole, lost = drawn_walk(), drawn_walk()
+    for side in ("left", "right"):
+        lost.angles.loc[lost.angles[f"{side}_knee_deg"] < 25, f"{side}_ankle_deg"] = np.nan
+    signature = features(lost)
+    assert signature.isna().tolist() == signature.index.str.startswith("ankle_").tolist()
+    assert signature.dropna().equals(features(whole)[signature.notna()])
+
+
 def test_a_failure_is_named_or_kept_as_an_empty_row(analysis, tmp_path):
     inputs = [tmp_path / "gone.mp4", analysis]
     with pytest.raises(NoWalkError, match=r"gone\.mp4"):

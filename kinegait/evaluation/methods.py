@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
+from sklearn.impute import SimpleImputer
 from sklearn.metrics import euclidean_distances
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from kinegait.batch import Outcome
-from kinegait.conventions import Bools, Floats, Ints
+from kinegait.conventions import Floats, Ints
 from kinegait.errors import InputError
 from kinegait.evaluation.baselines import NormalisedWalk, energy_similarity, humanid_similarity
 from kinegait.evaluation.protocols import Protocol, Split
@@ -50,12 +51,13 @@ class Classifier:
     layout: Layout = field(default_factory=Layout)
 
     def __call__(self, walks: Walks, protocol: Protocol) -> Result:
-        signatures, complete = _signatures(walks, self.layout)
-        if not isinstance(self.estimator, GaitMatcher):
-            signatures = signatures[:, complete]
+        signatures = _signatures(walks, self.layout)
+        estimator = self.estimator
+        if not isinstance(estimator, GaitMatcher):
+            estimator = make_pipeline(SimpleImputer(keep_empty_features=True), estimator)
 
         def score(split: Split) -> pd.DataFrame:
-            model = clone(self.estimator).fit(signatures[split.gallery], walks.subjects[split.gallery])
+            model = clone(estimator).fit(signatures[split.gallery], walks.subjects[split.gallery])
             return pd.DataFrame(_class_scores(model, signatures[split.probes]), columns=model.classes_)
 
         return _run(walks, protocol, _failures(walks.measurements), score)
@@ -68,9 +70,9 @@ class PaperRecipe:
     curve: str = ""
 
     def __call__(self, walks: Walks, protocol: Protocol) -> Result:
-        signatures, complete = _signatures(walks, PAPER_LAYOUT)
-        complete &= np.char.startswith(PAPER_LAYOUT.names, self.curve)
-        names, signatures = np.array(PAPER_LAYOUT.names)[complete], signatures[:, complete]
+        signatures = _signatures(walks, PAPER_LAYOUT)
+        used = np.isfinite(signatures).any(axis=0) & np.char.startswith(PAPER_LAYOUT.names, self.curve)
+        names, signatures = np.array(PAPER_LAYOUT.names)[used], signatures[:, used]
         chosen: dict[bytes, Ints] = {}
 
         def choose(training: Ints) -> Ints:
@@ -80,15 +82,14 @@ class PaperRecipe:
             ):  # the criterion needs someone with two walks
                 return np.arange(len(names))
             if (key := training.tobytes()) not in chosen:
-                scaled = StandardScaler().fit_transform(signatures[training])
+                scaled = _scaled(signatures, training)[training]
                 chosen[key] = ASFFS().fit(scaled, subjects).get_support(indices=True)
             return chosen[key]
 
         def score(split: Split) -> pd.DataFrame:
-            if not complete.any():
+            if not used.any():
                 return pd.DataFrame(index=split.probes)
-            features = signatures[:, choose(split.training)]
-            scaled = StandardScaler().fit(features[split.gallery]).transform(features)
+            scaled = _scaled(signatures[:, choose(split.training)], split.gallery)
             distances = euclidean_distances(scaled[split.probes], scaled[split.gallery])
             return _votes(distances, walks.subjects[split.gallery])
 
@@ -175,13 +176,18 @@ def _failures(outcomes: dict[int, Outcome]) -> dict[int, str]:
     return {row: outcome.reason for row, outcome in outcomes.items() if outcome.reason is not None}
 
 
-def _signatures(walks: Walks, layout: Layout) -> tuple[Floats, Bools]:
-    """[row, feature], and which features every measured walk has: size-normalised crops lack the trunk's."""
+def _signatures(walks: Walks, layout: Layout) -> Floats:
     signatures = np.full((len(walks.inputs), len(layout.names)), np.nan)
     for row, outcome in walks.measurements.items():
         if outcome.ok:
             signatures[row] = layout.mean_signature(outcome.value)
-    return signatures, np.isfinite(signatures[~np.isnan(signatures).all(axis=1)]).all(axis=0)
+    return signatures
+
+
+def _scaled(features: Floats, training: Ints) -> Floats:
+    """Standardised by the `training` rows, whose mean stands in for what was not measured."""
+    with np.errstate(invalid="ignore"):
+        return np.nan_to_num(StandardScaler().fit(features[training]).transform(features))
 
 
 def _class_scores(model: Any, probes: Floats) -> Floats:

@@ -116,7 +116,7 @@ class Gallery:
         }
         # What was learnt is stored too, so that identifying one walk does not wait for it.
         for part in self._learn() if len(self.subjects) else ():
-            content |= vars(part)
+            content |= {field.name: getattr(part, field.name) for field in fields(part)}
         with atomic_path(path) as draft, draft.open("wb") as file:
             np.savez(file, **content)
 

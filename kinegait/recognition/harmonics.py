@@ -11,15 +11,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kinegait.conventions import HIP, JOINTS, KNEE, SIDES, Floats
+from kinegait.errors import NoWalkError
 from kinegait.recognition.phase import gait_phase
 
-CURVES = (*JOINTS, "trunk_x", "trunk_y")
+TRUNK = ("trunk_x", "trunk_y")
+CURVES = (*JOINTS, *TRUNK)
 # Higher harmonics hold more of the fit's noise than of the walker. The trunk repeats every step.
 LEG_HARMONICS, TRUNK_HARMONICS = (1, 2, 3, 4), (2, 4)
 TERMS = [(curve, n) for curve in CURVES for n in (LEG_HARMONICS if curve in JOINTS else TRUNK_HARMONICS)]
 # A leg is measured far better when it is clear of the other, so its confidence weighs steeply.
 CONFIDENCE_POWER = 4
-# Keeps a series finite where some part of the cycle was never seen.
+# In cycles. A curve of which more than this was never seen is left empty; the ridge steadies lesser gaps.
+LONGEST_UNSEEN = 0.2
 RIDGE = 1e-4
 
 
@@ -27,7 +30,7 @@ RIDGE = 1e-4
 class Harmonics:
     """means: [joint] degrees. amplitudes: [term] of TERMS; a curve is the sum of Re(a exp(2 pi i n phase)).
 
-    The trunk's are NaN where it was not measured, as on size-normalised crops.
+    NaN for a curve that was not measured: the trunk on size-normalised crops, or ankles lost in the floor.
     stride: the trunk's advance in a cycle, in body heights.
     """
 
@@ -48,13 +51,17 @@ def fit_harmonics(angles: pd.DataFrame, walk: int) -> Harmonics:
     times, left_hip, right_hip = columns(clock, "left_hip_deg", "right_hip_deg").T
     phase = gait_phase(times, left_hip - right_hip)
 
-    joints = np.concatenate([columns(*(f"{side}_{joint}_deg" for joint in JOINTS)) for side in SIDES])
     weights = np.nan_to_num(columns(*(f"{side}_confidence" for side in SIDES)).T) ** CONFIDENCE_POWER + 1e-3
-    means, legs = _series(np.r_[phase, phase + 0.5], joints, weights.ravel(), LEG_HARMONICS)
-    _, trunk = _series(phase, columns("trunk_x", "trunk_y"), weights.mean(axis=0), TRUNK_HARMONICS)
+    joints = [columns(*(f"{side}_{joint}_deg" for side in SIDES)).T.ravel() for joint in JOINTS]
+    both = np.r_[phase, phase + 0.5]
+    legs = np.array([_series(both, joint, weights.ravel(), LEG_HARMONICS) for joint in joints])
+    means, legs = legs[:, 0].real, legs[:, 1:]
+    if np.isnan(means[HIP]):
+        raise NoWalkError("The legs were not seen through a whole cycle. Film at least four clear steps.")
+    trunk = [_series(phase, axis, weights.mean(axis=0), TRUNK_HARMONICS)[1:] for axis in columns(*TRUNK).T]
 
     origin = np.angle(legs[HIP, 0])
-    amplitudes = np.r_[legs.ravel(), trunk.ravel()] * np.exp(-1j * origin * np.array([n for _, n in TERMS]))
+    amplitudes = np.concatenate([*legs, *trunk]) * np.exp(-1j * origin * np.array([n for _, n in TERMS]))
     # Going forward, the knee bends most before the thigh is furthest ahead. Going back is that, rewound.
     backwards = bool((legs[KNEE, 0] / legs[HIP, 0]).imag < 0)
     if backwards:
@@ -67,15 +74,16 @@ def fit_harmonics(angles: pd.DataFrame, walk: int) -> Harmonics:
 
 def _series(
     phase: Floats, values: Floats, weights: Floats, harmonics: tuple[int, ...]
-) -> tuple[Floats, NDArray[np.complex128]]:
-    """Weighted least squares, which unlike an FFT takes gaps and part cycles: means, [curve, harmonic]."""
-    seen = np.isfinite(values).all(axis=1)
-    if not seen.any():
-        return np.full(values.shape[1], np.nan), np.full((values.shape[1], len(harmonics)), np.nan * 1j)
+) -> NDArray[np.complex128]:
+    """The mean, then each harmonic, by weighted least squares, which unlike an FFT takes part cycles."""
+    seen, period = np.isfinite(values), 1 / harmonics[0]
+    places = np.sort(phase[seen] % period)
+    if not seen.any() or np.diff(places, append=places[0] + period).max() > LONGEST_UNSEEN:
+        return np.full(1 + len(harmonics), complex(np.nan, np.nan))
     turns = 2 * np.pi * np.outer(phase[seen], harmonics)
     basis = np.column_stack([np.ones(len(turns)), np.cos(turns), -np.sin(turns)])
     weighted = basis.T * (weights[seen] / weights[seen].sum())
     ridge = RIDGE * np.diag(np.arange(basis.shape[1]) > 0)
     solution = np.linalg.solve(weighted @ basis + ridge, weighted @ values[seen])
-    real, imaginary = np.split(solution[1:], 2)
-    return solution[0], (real + 1j * imaginary).T
+    real, imaginary = solution[1:].reshape(2, -1)
+    return np.append(solution[0], real + 1j * imaginary)

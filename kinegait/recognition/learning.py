@@ -31,6 +31,8 @@ FOLDS = 4
 
 def learn_population(signatures: Floats, subjects: NDArray[Any], names: list[str], origin: str) -> Population:
     """From full signatures [walk, feature] of twenty people or more, each at several speeds."""
+    whole = np.isfinite(signatures).all(axis=1)
+    signatures, subjects = signatures[whole], subjects[whole]
     population = _moments(signatures, subjects, names, origin)
     # People whom the statistics have seen lie further apart, so each fold is tried on those of the others.
     fold = np.unique(subjects, return_inverse=True)[1] % FOLDS

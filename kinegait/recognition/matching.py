@@ -5,8 +5,9 @@ linear discriminant analysis). A coat or a poor fit spoils some features and not
 likelihood ratios of several sets of features are averaged, and the set that agrees best decides.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -33,13 +34,43 @@ PROFILES = ("torso_", "head_")
 
 
 @dataclass(frozen=True, eq=False)
+class Comparison:
+    """The log likelihood ratio of some people by some features, as a quadratic in the probe.
+
+    axes: [feature, axis] along which one person's walks vary independently.
+    curvature: [axis]. slopes: [axis, person]. offsets: [person]
+    """
+
+    axes: Floats
+    curvature: Floats
+    slopes: Floats
+    offsets: Floats
+
+    @classmethod
+    def of(cls, means: Floats, within: Floats, between: Floats, chosen: Bools) -> Self:
+        scale = np.sqrt(between[chosen])
+        shares, directions = np.linalg.eigh(within[np.ix_(chosen, chosen)] / np.outer(scale, scale))
+        axes = np.zeros((len(chosen), len(shares)), np.float32)
+        axes[chosen] = directions / np.outer(scale, np.sqrt(shares))
+        # Along each axis a stranger's walk has the variance `total` about 0, and this person's has
+        # `variance` about `expected`. Their mean counts as one walk, since walks of one day err together.
+        total, credit = (1 + 1 / shares).astype(np.float32), (1 / (1 + shares)).astype(np.float32)
+        expected, variance = means @ (axes * credit), 1 + credit
+        offsets = (np.log(total / variance).sum() - expected**2 @ (1 / variance)) / 2
+        return cls(axes, (1 / total - 1 / variance) / 2, (expected / variance).T, offsets)
+
+    def log_ratios(self, probes: Floats) -> Floats:
+        along = probes @ self.axes
+        return (along**2 @ self.curvature)[:, None] + along @ self.slopes + self.offsets
+
+
+@dataclass(frozen=True, eq=False)
 class Matcher:
     """Plain arrays, so that a gallery's file can hold it.
 
     speed_effect, usual_stride, stride_place: the arguments of `at_usual_speed`.
-    axes: [feature, axis] along which one person's walks vary independently. Each set of features has its
-        own, which lie between two `bounds`.
-    curvature [axis], slopes [person, axis], offsets [set, person]: a set's log ratio, as a quadratic.
+    centre, between, within: as in `Population`. sets: [set, feature]
+    means: [person, feature] at the usual speed, less the centre; NaN where no walk had the feature.
     """
 
     people: NDArray[Any]
@@ -47,18 +78,14 @@ class Matcher:
     usual_stride: float
     stride_place: int
     centre: Floats
-    axes: Floats
-    bounds: Ints
-    curvature: Floats
-    slopes: Floats
-    offsets: Floats
+    between: Floats
+    within: Floats
+    sets: Bools
+    means: Floats
 
     @classmethod
     def fit(cls, signatures: Floats, subjects: NDArray[Any], population: Population | None = None) -> Self:
-        """From [walk, feature], dynamic or full. One walk a person is enough.
-
-        A feature that any of the walks lacks is left out, and one that a probe lacks is taken as usual.
-        """
+        """From [walk, feature], dynamic or full. One walk a person is enough."""
         population = population or shipped_population()
         size, stride_place = signatures.shape[1], population.dynamic_size - 1
         if size not in (population.dynamic_size, len(population.names)):
@@ -68,32 +95,12 @@ class Matcher:
             )
         _require_strides(signatures, stride_place)
         speed = population.speed_effect[:, :size], population.mean[stride_place], stride_place
-        centre, known = population.mean[:size], np.isfinite(signatures).all(axis=0)
-        levelled = np.where(known, at_usual_speed(signatures, *speed), centre)
-        people, person, means = group_means(levelled, subjects)
-        within = _within(population, levelled - means[person], len(levelled) - len(people))
-
-        sets = [
-            _whiten(within, population.between[:size], chosen & known)
-            for chosen in _feature_sets(population, size)
-        ]
-        axes, between = (np.concatenate(parts, axis=-1) for parts in zip(*sets, strict=True))
-        bounds = np.cumsum([0, *(len(variances) for _, variances in sets)])
-        # Along each axis a stranger's walk has the variance `between` + 1 about 0, and this person's has
-        # `variance` about `expected`. Their mean counts as one walk, since walks of one day err together.
-        credit = between / (between + 1)
-        expected, variance = credit * ((means - centre) @ axes), 1 + credit
-        constants = np.log((between + 1) / variance) - expected**2 / variance
-        return cls(
-            people,
-            *speed,
-            centre,
-            axes,
-            bounds,
-            curvature=(1 / (between + 1) - 1 / variance) / 2,
-            slopes=(expected / variance).astype(np.float32),
-            offsets=np.add.reduceat(constants, bounds[:-1], axis=1).T.astype(np.float32, order="C") / 2,
-        )
+        centre, between = population.mean[:size], population.between[:size]
+        centred = at_usual_speed(signatures, *speed) - centre
+        people, person, means = group_means(centred, subjects)
+        within = _within(population, np.nan_to_num(centred - means[person]), len(centred) - len(people))
+        sets = np.array(_feature_sets(population, size))
+        return cls(people, *speed, centre, between, within, sets, means.astype(np.float32))
 
     def scores(self, signatures: Floats) -> Floats:
         """[probe, person] log likelihood ratios."""
@@ -103,17 +110,40 @@ class Matcher:
         return best + np.log(np.exp(np.maximum(ratios - best, -30)).mean(axis=0), dtype=float)
 
     def scores_by_set(self, signatures: Floats) -> Floats:
-        """[set, probe, person]"""
+        """[set, probe, person], each by the features that both of them have."""
         _require_strides(signatures, self.stride_place)
         levelled = at_usual_speed(signatures, self.speed_effect, self.usual_stride, self.stride_place)
-        probes = np.nan_to_num(levelled - self.centre) @ self.axes
-        ratios = np.empty((len(self.offsets), len(probes), len(self.people)), np.float32)
-        for ratio, offsets, ends in zip(ratios, self.offsets, pairwise(self.bounds), strict=True):
-            part = slice(*ends)
-            np.matmul(probes[:, part].astype(np.float32), self.slopes[:, part].T, out=ratio)
-            ratio += offsets
-            ratio += (probes[:, part] ** 2 @ self.curvature[part])[:, None].astype(np.float32)
+        probes = np.nan_to_num(levelled - self.centre).astype(np.float32)
+        ratios = np.empty((len(self.sets), len(probes), len(self.people)), np.float32)
+        for known, rows in _by_known_features(signatures):
+            for place, members, comparison in self._comparisons(known):
+                ratios[place][np.ix_(rows, members)] = comparison.log_ratios(probes[rows])
         return ratios
+
+    def _comparisons(self, known: Bools) -> list[tuple[int, Ints, Comparison]]:
+        """For probes with these features: each set's place, some of the people, and how to score them."""
+        if (key := known.tobytes()) not in self._prepared:
+            means = np.where(np.isnan(self.means), 0, self.means)
+            self._prepared[key] = [
+                (place, rows, Comparison.of(means[rows], self.within, self.between, chosen & known & theirs))
+                for theirs, rows in _by_known_features(self.means)
+                for place, chosen in enumerate(self.sets)
+            ]
+        return self._prepared[key]
+
+    @cached_property
+    def _prepared(self) -> dict[bytes, list[tuple[int, Ints, Comparison]]]:
+        return {}
+
+
+def _by_known_features(signatures: Floats) -> Iterator[tuple[Bools, Ints]]:
+    """Rows that lack the same features, such as the trunk's or the ankle's. Most lack none."""
+    known, waiting = np.isfinite(signatures), np.ones(len(signatures), bool)
+    while waiting.any():
+        pattern = known[waiting.argmax()]
+        alike = (known == pattern).all(axis=1)
+        yield pattern, np.flatnonzero(alike)
+        waiting &= ~alike
 
 
 def _require_strides(signatures: Floats, stride_place: int) -> None:
@@ -147,12 +177,3 @@ def _feature_sets(population: Population, size: int) -> list[Bools]:
 
 def _named(population: Population, size: int, starts: tuple[str, ...]) -> Bools:
     return np.array([name.startswith(starts) for name in population.names[:size]])
-
-
-def _whiten(within: Floats, between: Floats, chosen: Bools) -> tuple[Floats, Floats]:
-    """Axes in the `chosen` features with unit variance within a person, and the variances between people."""
-    scale = np.sqrt(between[chosen])
-    variances, directions = np.linalg.eigh(within[np.ix_(chosen, chosen)] / np.outer(scale, scale))
-    axes = np.zeros((len(chosen), len(variances)))
-    axes[chosen] = directions / np.outer(scale, np.sqrt(variances))
-    return axes, 1 / variances

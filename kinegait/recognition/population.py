@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from kinegait.conventions import Floats, Ints
@@ -83,10 +84,9 @@ def at_usual_speed(
 
 
 def group_means(signatures: Floats, subjects: NDArray[Any]) -> tuple[NDArray[Any], Ints, Floats]:
-    """The people, each walk's place among them, and their mean signatures."""
-    people, person, counts = np.unique(subjects, return_inverse=True, return_counts=True)
-    sums = np.add.reduceat(signatures[np.argsort(person, kind="stable")], np.cumsum(counts) - counts)
-    return people, person, sums / counts[:, None]
+    """The people, each walk's place among them, and their mean signatures over what was measured."""
+    people, person = np.unique(subjects, return_inverse=True)
+    return people, person, pd.DataFrame(signatures).groupby(person).mean().to_numpy()
 
 
 def robust_scatter(residuals: Floats, usual: Floats, dynamic_size: int) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from kinegait.analysis import Analysis
 from kinegait.conventions import JOINTS, Floats
 from kinegait.errors import InputError
+from kinegait.kinematics.cycles import mean_of_seen
 from kinegait.recognition.harmonics import TERMS, Harmonics, fit_harmonics
 from kinegait.recognition.population import STRIDE, shipped_population
 
@@ -80,7 +81,7 @@ class Layout:
     def mean_signature(self, walks: list[Measurement]) -> Floats:
         """Of one recording: over its forward walks, if it has any."""
         forward = [walk for walk in walks if not walk.harmonics.backwards]
-        return np.mean([self.signature(walk) for walk in forward or walks], axis=0)
+        return mean_of_seen(np.array([self.signature(walk) for walk in forward or walks]))
 
     @cached_property
     def _body_names(self) -> list[str]:
