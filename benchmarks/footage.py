@@ -42,10 +42,11 @@ def score_hardships(clip):
         except kinegait.NoWalkError:
             rows.append(row | {"refused": 1})
             continue
-        angles = analysis.angles.loc[whole, ANGLES].dropna()
-        errors, _ = clip.errors(angles.to_numpy().reshape(-1, 2, 3), angles.index)
-        row["cover"] = 100 * len(angles) / len(whole)
-        rows.append(row | dict(zip(JOINTS, abs(errors).mean(axis=(0, 1)), strict=True)))
+        angles = analysis.angles.loc[whole, ANGLES].to_numpy().reshape(-1, 2, 3)
+        # An ankle may be empty where the hip and the knee are not.
+        errors, _ = clip.errors(np.ma.masked_invalid(angles), whole)
+        row["cover"] = 100 * np.isfinite(angles).all(axis=(1, 2)).mean()
+        rows.append(row | dict(zip(JOINTS, abs(errors).mean(axis=(0, 1)).filled(np.nan), strict=True)))
     return rows
 
 

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pandas as pd
 import pytest
 
 import kinegait
@@ -107,6 +108,28 @@ def test_masks_are_mended_without_moving_the_outline(walk):
     assert evidence.min() == -CERTAIN and evidence.max() == CERTAIN
 
 
+def test_the_body_does_not_draw_its_own_outline_in_a_muddle(walk, frames):
+    cluttered, rows = frames.copy(), np.flatnonzero(walk.masks.any(axis=(0, 2)))
+    leaves = np.random.default_rng(0).integers(256, size=(12, 20, 120, 3), dtype=np.uint8)
+    cluttered[30:42, rows[-1] - 70 : rows[-1] + 10] = leaves.repeat(4, axis=1).repeat(4, axis=2)
+    found = only_pass(cluttered)
+    truth = cropped(walk.masks, found.silhouettes)
+    evidence = found.resegment((truth > 0.5).astype(np.uint8)).evidence
+    shins = np.s_[33:39, truth.shape[1] * 7 // 10 : truth.shape[1] * 9 // 10]
+    on_the_body = truth[shins] > 0.5
+    beside = ~on_the_body & (np.roll(on_the_body, 6, axis=2) | np.roll(on_the_body, -6, axis=2))
+    assert (evidence[shins][on_the_body] > 0).mean() + (evidence[shins][beside] < 0).mean() < 1.3
+
+
+def test_a_pan_along_level_stripes_is_no_still_camera():
+    random = np.random.default_rng(0)
+    wall = cv2.resize(random.integers(60, 200, (30, 1, 3), dtype=np.uint8), (600, 180), interpolation=0)
+    for x in random.integers(600, size=14):
+        cv2.circle(wall, (x, random.integers(180)), 9, (20, 20, 20), cv2.FILLED)
+    motion = camera_motion([wall[:, left : left + 320] for left in range(0, 240, 3)])
+    assert motion[0, 0, 2] - motion[-1, 0, 2] == pytest.approx(237, abs=2)
+
+
 def test_a_still_camera_is_left_alone(frames):
     assert (camera_motion(frames) == np.eye(3)).all()
 
@@ -137,6 +160,19 @@ def test_the_exposure_is_measured_past_the_walker(walk, frames):
     dimmed = (frames[30] * [0.6, 0.7, 0.8]).round().astype(np.uint8)
     gain = exposure_gain(dimmed, walk.background, np.full(dimmed.shape[:2], 255, np.uint8))
     np.testing.assert_allclose(1 / gain, [0.6, 0.7, 0.8], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "hardship"),
+    [("normal_07_01a", "none"), ("normal_29_01b", "flicker"), ("normal_12_01a", "mirror floor")],
+)
+def test_shoes_are_found_on_a_floor_of_their_own_colour_or_with_their_image(shared_data, name, hardship):
+    folder = shared_data / "truth" / name
+    pictures = np.array([frame.image for frame in open_recording(folder / "video.mp4").frames()])
+    spoilt = spoil(hardship, pictures, np.load(folder / "masks.npz")["masks"])
+    errors = kinegait.extract(spoilt, fps=30).angles[ANGLES] - pd.read_csv(folder / "truth.csv")[ANGLES]
+    assert errors.notna().all(axis=1).mean() > 0.8
+    assert abs(errors).mean().max() < 3
 
 
 @pytest.mark.parametrize(

@@ -142,16 +142,10 @@ class ColourModel:
             scenery = _CHANGES.density(changes, _UNLEARNT_CHANGE)
         return cls(*((ODDS_UNIT * np.log(density)).astype(np.int16) for density in (walker, scenery)))
 
-    def odds(self, pixels: Binned, frame: int, penalty: Image) -> Image:
-        """Log odds of the walker less `penalty`, in ODDS_UNITs, as uint8 around 128."""
-        return _odds(
-            pixels.colour[frame],
-            pixels.change[frame],
-            pixels.bands[frame],
-            self.walker,
-            self.scenery,
-            penalty,
-        )
+    def odds(self, pixels: Binned, frame: int, penalty: Image, doubt: Image) -> Image:
+        """Log odds of the walker, in ODDS_UNITs as uint8 around 128. See `priors` for the other two."""
+        bins = pixels.colour[frame], pixels.change[frame], pixels.bands[frame]
+        return _odds(*bins, self.walker, self.scenery, penalty, doubt)
 
 
 @kernel
@@ -221,11 +215,14 @@ def _count(
 
 
 @kernel
-def _odds(colour: Image, change: Image, bands: Ints, walker: Ints, scenery: Ints, penalty: Image) -> Image:
+def _odds(
+    colour: Image, change: Image, bands: Ints, walker: Ints, scenery: Ints, penalty: Image, doubt: Image
+) -> Image:
     odds = np.empty(colour.shape, np.uint8)
     for row in range(colour.shape[0]):
         as_walker, as_scenery = walker[bands[row]], scenery[bands[row]]
         for column in range(colour.shape[1]):
             ratio = min(as_walker[colour[row, column]] - as_scenery[change[row, column]], MAX_ODDS)
-            odds[row, column] = 128 + max(ratio - penalty[row, column], -MAX_ODDS)
+            ratio -= penalty[row, column]
+            odds[row, column] = 128 + max(ratio - doubt[row, column], min(ratio, 0), -MAX_ODDS)
     return odds

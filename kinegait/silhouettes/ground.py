@@ -17,6 +17,8 @@ FOOT = 0.09  # the height of a foot together with its mirror image
 SOLE = 0.02  # from the lowest row that is solidly foot down to the floor
 # Shares of the strongest row. A pale shoe has clear edges, and a reflection is not solid.
 CLEAR, SOLID = 0.35, 0.6
+# The share of a row that stays, at the least, where one foot of two is planted.
+STAYING = 0.12
 # The floor has slid if a shift leaves at most this share of the misfit.
 CLEARLY_BETTER = 0.9
 
@@ -35,11 +37,13 @@ def grounded(route: Route, contrast: Image, to_contrast: Floats) -> Route:
     x, bottom = route.x[pairs].mean(axis=1), route.bottom[pairs].mean(axis=1)
 
     def patch(index: int, upward: Floats) -> Image:
-        return cv2.warpPerspective(
+        seen = cv2.warpPerspective(
             contrast[index], to_contrast[index] @ upward, size, flags=cv2.WARP_INVERSE_MAP
         )
+        # What fills a whole row, as a band of flickering light does, is no foot.
+        return (seen - np.percentile(seen, 20, axis=1, keepdims=True)).clip(0)
 
-    edges, areas = np.zeros((2, PLACES, size[1]))
+    edges, areas, totals = np.zeros((3, PLACES, size[1]))
     for place, pair in enumerate(route.indices[pairs]):
         upward = np.array(
             [[step, 0, x[place] - PLANTED * height], [0, -step, bottom[place] + step], [0, 0, 1]]
@@ -47,6 +51,9 @@ def grounded(route: Route, contrast: Image, to_contrast: Floats) -> Route:
         patches = [patch(index, upward) for index in pair]
         outlines = [cv2.morphologyEx(each, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) for each in patches]
         edges[place], areas[place] = np.minimum(*outlines).sum(axis=1), np.minimum(*patches).sum(axis=1)
+        totals[place] = np.maximum(*patches).sum(axis=1)
+    # Knees also overlap a little, and with far more contrast than a foot may have.
+    edges *= cv2.blur(areas, (3, 3)) > STAYING * cv2.blur(totals, (3, 3))
     # Edges find the foot, since a wide shadow also covers one place for a while.
     above = np.arange(size[1]) - _lowest(edges, CLEAR)[:, None]
     sole = _lowest(areas * ((above >= -1) & (above <= FOOT * height / step)), SOLID)

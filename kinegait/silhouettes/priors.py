@@ -1,7 +1,8 @@
 """Where in a crop the walker may be: at first anywhere a walker could reach, later near the fitted body.
 
-A prior has two uses. Its `chances` decide which pixels teach the colour model what. Its `penalty`
-rules out what is far from the walker, and is flat near them, so that it never draws an edge itself.
+Its `chances` decide which pixels teach the colour model what. Its penalty rules out what no walker
+could reach. Its doubt, away from the fitted body, can turn "walker" into "cannot tell" but never
+into "scenery", so that the body does not draw its own outline.
 """
 
 from functools import lru_cache
@@ -21,11 +22,11 @@ REACH = (0.36, 0.4, 0.4, 0.32, 0.3, 0.3, 0.17, 0.14, 0.14, 0.1)
 CHANCE = (0.0, 0.3, 0.45, 0.4, 0.7, 0.9, 0.9, 0.7, 0.6, 0.0)
 # How far a first fit may be from the real outline.
 SLACK = 0.035
-# Away from the fitted body this share of the first chances remains, and the penalty grows by only so
-# much: a leg that the first fit missed must stay in the evidence, to contradict it.
-LEG_SHARE, LEG_PENALTY = 0.05, 3 * ODDS_UNIT
+# Away from the fitted body this share of the first chances remains, and the doubt grows only so
+# far: a leg that the first fit missed must stay in the evidence, to contradict it.
+LEG_SHARE, LEG_DOUBT = 0.05, 3 * ODDS_UNIT
 # The same above this level, for arms and bags, which the fitted body lacks.
-HAND_LEVEL, ARM_SHARE, ARM_PENALTY = 0.36, 0.2, ODDS_UNIT
+HAND_LEVEL, ARM_SHARE, ARM_DOUBT = 0.36, 0.2, ODDS_UNIT
 # A fit that holds in a smaller share of the frames is probably wrong in those as well.
 LEAST_FITTED = 0.3
 NEVER, SURELY = 0.0005, 0.97
@@ -58,15 +59,16 @@ class Prior:
         near[:hands] = np.maximum(near[:hands], ARM_SHARE * chances[:hands])
         return np.maximum(near, LEG_SHARE * chances).clip(NEVER, SURELY)
 
-    def penalty(self, frame: int) -> Image:
+    def penalty_and_doubt(self, frame: int) -> tuple[Image, Image]:
         _, anywhere, hands = self._anyone[frame]
         if frame not in self._bodies:
-            return anywhere
+            return anywhere, np.zeros_like(anywhere)
         box = (int(2 * self._slack) | 1,) * 2
         near = cv2.dilate(self._bodies[frame], np.ones(box, np.uint8))
-        penalty = cv2.blur(cv2.threshold(near, 0, RULED_OUT, cv2.THRESH_BINARY_INV)[1], box)
-        penalty[:hands] = np.minimum(penalty[:hands], anywhere[:hands] + ARM_PENALTY)
-        return np.minimum(penalty, anywhere + LEG_PENALTY)
+        away = cv2.blur(cv2.threshold(near, 0, RULED_OUT, cv2.THRESH_BINARY_INV)[1], box)
+        limit = np.full_like(away, LEG_DOUBT)
+        limit[:hands] = ARM_DOUBT
+        return cv2.min(away, anywhere), cv2.min(away, limit)
 
 
 @lru_cache(maxsize=32)

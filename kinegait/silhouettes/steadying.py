@@ -23,6 +23,7 @@ NOISE = 0.7
 TOLERANCE_PX = 0.5
 STILL_PX = 0.25
 STILLNESS_CHECKS = 5
+STRIPS = 5
 # Agreement that falls below this share of the last frame's calls for a search from the coarsest level.
 LOST = 0.93
 # And below this share of what it was some frames after the key, for a new key. The very next frames
@@ -87,10 +88,20 @@ class _Key:
         ]
 
     def is_still_in(self, grey: Image) -> bool:
-        points = self._edges[0][:, :2]
-        found, agreement = _align(self._edges[0], next(_bands(grey)), self._frames[0], np.eye(3))
-        shifts = np.hypot(*(project(found, points) - points).T) * self.to_pixels[0, 0]
-        return not len(points) or (agreement > CHANCE and bool(np.median(shifts) < STILL_PX))
+        edges, band, frame = self._edges[0], next(_bands(grey)), self._frames[0]
+        if not len(edges):
+            return True
+        found, agreement = _align(edges, band, frame, np.eye(3))
+        shifts = np.hypot(*(project(found, edges[:, :2]) - edges[:, :2]).T) * self.to_pixels[0, 0]
+        # Level edges agree whatever the pan. Upright ones do not, and a walker hides only a few strips of them.
+        upright = edges[abs(edges[:, 3]) > abs(edges[:, 4])]
+        strips = np.floor(STRIPS * upright[:, 0] / 2)
+        upright_agreements = [
+            _normal_equations(upright[strips == strip], band, frame, found, TOLERANCE_PX)[2]
+            for strip in np.unique(strips)
+        ]
+        agreement = min(agreement, max(upright_agreements, default=1.0))
+        return agreement > CHANCE and bool(np.median(shifts) < STILL_PX)
 
     def locate(self, grey: Image, guess: Floats, enough: float) -> tuple[Floats, float]:
         """The homography from the key to the picture, and the share of the key's edges that agree."""

@@ -28,6 +28,8 @@ MIN_HEIGHT_FOR_CELLS_PX = 160
 TEACHING_FRAMES = 16
 # A cell is certain at the walker's usual log odds, within these limits. Grey footage has low ones.
 SURE = (1.5, 3)
+# Log odds that decide nothing, and the share of a square, its side in body heights, that makes a muddle.
+TOSS_UP, MUDDLE_SHARE, MUDDLE_WIDTH = 1.0, 0.4, 0.15
 
 
 class Segmenter:
@@ -58,6 +60,7 @@ class Segmenter:
                 mask,
                 coverage[frame],
             )
+            _blank_the_muddled(odds[frame], coverage[frame], self._crops.route.height / self._cell)
         return replace(self.first, evidence=as_evidence(coverage, self._visible))
 
     def _bin(self) -> Binned:
@@ -78,7 +81,8 @@ class Segmenter:
 
         odds = np.empty(visible.shape, np.uint8)
         for frame, result in enumerate(odds):
-            cv2.GaussianBlur(model.odds(self._binned, frame, prior.penalty(frame)), (3, 3), 0.6, result)
+            penalty, doubt = prior.penalty_and_doubt(frame)
+            cv2.GaussianBlur(model.odds(self._binned, frame, penalty, doubt), (3, 3), 0.6, result)
         return odds
 
     def _masks(self, odds: Image) -> Image:
@@ -103,6 +107,16 @@ class Segmenter:
             scaled = cv2.addWeighted(cells, gain, cells, 0, 128 * (1 - gain))
             cv2.resize(scaled, self._crops.shape[::-1], result)
         return coverage
+
+
+def _blank_the_muddled(odds: Image, coverage: Image, height: float) -> None:
+    """Where much is a toss-up, as in leaves that cross the walker, the clear cells are so by chance."""
+    toss_ups = cv2.inRange(odds, np.array(128 - TOSS_UP * ODDS_UNIT), np.array(128 + TOSS_UP * ODDS_UNIT))
+    muddled = cv2.blur(toss_ups, (int(MUDDLE_WIDTH * height) | 1,) * 2) > 255 * MUDDLE_SHARE
+    if muddled.any():
+        coverage[
+            cv2.resize(muddled.view(np.uint8), coverage.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
+        ] = 128
 
 
 def _plate(take: Take, survey: Survey, crops: Crops, cell: int) -> Plate:
