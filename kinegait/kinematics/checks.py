@@ -6,7 +6,7 @@ import numpy as np
 
 from kinegait.body.pose import joint_angles_deg
 from kinegait.body.posing import landmarks
-from kinegait.conventions import HEEL, KNEE
+from kinegait.conventions import HEEL, KNEE, Floats
 from kinegait.errors import NoWalkError, RunningError
 from kinegait.fitting import FittedPass
 from kinegait.kinematics.events import Event
@@ -17,9 +17,9 @@ from kinegait.motion.contacts import TOE_OFF_SPEED
 MOST_OBLIQUE_DEG = 36
 LEAST_AGREEMENT = 0.5
 LEAST_FRAMES = 4
-# The share of time a foot is down, the stride in body heights, and the knee's greatest flexion in degrees,
-# in a very brisk walk and in a jog. A walking template blurs each on a runner, so no one of them decides.
-BRISK_WALK, JOG = np.array([[0.57, 1.0, 77.0], [0.47, 1.2, 92.0]])
+# The share of time a foot is down, the stride and the heel's lift in body heights, and the knee's greatest
+# flexion in degrees. A walking template blurs each of them on a runner, so none decides alone.
+BRISK_WALK, JOG = np.array([[0.57, 1.0, 0.16, 77.0], [0.47, 1.2, 0.25, 92.0]])
 
 
 def check_fit(fitted: FittedPass) -> None:
@@ -35,9 +35,7 @@ def check_fit(fitted: FittedPass) -> None:
             "meets an edge. Film one person from the side with a still camera, with the legs and feet "
             "in view and standing out from the background."
         )
-    knee = np.percentile(joint_angles_deg(fitted.fit.pose)[..., KNEE], 97)
-    gait = np.array([_stance_share(fitted), fitted.strikes.stride, knee])
-    if np.mean((gait - BRISK_WALK) / (JOG - BRISK_WALK)) > 0.45:
+    if np.mean((_signs_of_running(fitted) - BRISK_WALK) / (JOG - BRISK_WALK)) > 0.45:
         raise RunningError
 
 
@@ -50,10 +48,11 @@ def check_steps(series: PerFrame, events: list[Event]) -> None:
         )
 
 
-def _stance_share(fitted: FittedPass) -> float:
-    """How much of the time a foot has its heel or its toe on the ground."""
-    feet = landmarks(fitted.fit.posed.true)[:, :, HEEL:]
+def _signs_of_running(fitted: FittedPass) -> Floats:
+    """Over all frames, since a leg is likelier to go unmeasured in one phase than in another."""
+    feet, strikes = landmarks(fitted.fit.posed.true)[:, :, HEEL:], fitted.strikes
     speeds = np.linalg.norm(np.gradient(feet, fitted.course.clock, axis=0), axis=-1).min(axis=2)
-    down = speeds < TOE_OFF_SPEED * fitted.strikes.stride / fitted.strikes.cycle
-    # Every frame counts, since a leg is likelier to go unmeasured in one phase than in another.
-    return float(down.mean())
+    down = speeds < TOE_OFF_SPEED * strikes.stride / strikes.cycle
+    lift = np.subtract(*np.percentile(feet[:, :, 0, 1], [95, 10]))
+    knee = np.percentile(joint_angles_deg(fitted.fit.pose)[..., KNEE], 97)
+    return np.array([down.mean(), strikes.stride, lift, knee])
