@@ -11,7 +11,7 @@ import numpy as np
 
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image
-from kinegait.silhouettes.warping import project, scaling, shrink
+from kinegait.silhouettes.warping import project, scaling, shrink, translation
 
 # The finest level has at most this many pixels, and distances below are in those of a level.
 MAX_PIXELS = 480 * 272
@@ -45,17 +45,26 @@ def camera_motion(pictures: Sequence[Image] | Image) -> Floats:
         return motion
 
     to_key: Floats = np.eye(3)
-    from_key, agreements = to_key, [2 * CHANCE]
+    from_key = to_key
+    agreements: list[float] = []
     for index in range(1, len(pictures)):
         grey = _grey(pictures[index])
-        from_key, agreement = key.locate(grey, from_key, LOST * agreements[-1])
+        from_key, agreement = key.locate(
+            grey, _carried_on(motion[:index], key) @ from_key, LOST * agreements[-1] if agreements else 1.0
+        )
         motion[index] = from_key @ to_key
         agreements.append(agreement)
-        if agreement <= STALE * agreements[min(SETTLING, len(agreements) - 2)]:
-            key, to_key, from_key, agreements = _Key(grey), motion[index], np.eye(3), [2 * CHANCE]
+        if agreement <= max(STALE * agreements[min(SETTLING, len(agreements) - 1)], CHANCE / 2):
+            key, to_key, from_key, agreements = _Key(grey), motion[index], np.eye(3), []
     to_pixels = scaling(*np.divide(pictures[0].shape[1::-1], key.size)) @ key.to_pixels
     motion = to_pixels @ motion @ np.linalg.inv(to_pixels @ motion[len(motion) // 2])
     return motion / motion[:, 2:, 2:]
+
+
+def _carried_on(motion: Floats, key: "_Key") -> Floats:
+    """The last frame's shift, if it was more than noise. Without it, a pan would lock onto the walker."""
+    shift = motion[-1, :2, 2] - motion[-2:][0, :2, 2]
+    return translation(*shift) if np.hypot(*shift) * key.to_pixels[0, 0] > 2 * TOLERANCE_PX else np.eye(3)
 
 
 def _grey(picture: Image) -> Image:
@@ -93,7 +102,7 @@ class _Key:
             return True
         found, agreement = _align(edges, band, frame, np.eye(3))
         shifts = np.hypot(*(project(found, edges[:, :2]) - edges[:, :2]).T) * self.to_pixels[0, 0]
-        # Level edges agree whatever the pan. Upright ones do not, and a walker hides only a few strips of them.
+        # Level edges agree whatever the pan. Upright ones do not, and a walker hides few strips of them.
         upright = edges[abs(edges[:, 3]) > abs(edges[:, 4])]
         strips = np.floor(STRIPS * upright[:, 0] / 2)
         upright_agreements = [
