@@ -58,6 +58,8 @@ def test_events_are_timed_between_samples():
     lands, lifts = np.arccos(0.35 - 1) / (2 * np.pi), 1 - np.arccos(0.66 - 1) / (2 * np.pi)
     assert heel_strikes(clock, path, 1.0) == pytest.approx([lands, lands + 1], abs=0.002)
     assert toe_offs(clock, path, 1.0) == pytest.approx([lifts, lifts + 1], abs=0.002)
+    path[17, 0] += 0.06
+    assert heel_strikes(clock, path, 1.0) == pytest.approx([lands, lands + 1], abs=0.002)
     path[8:14] = np.nan
     assert heel_strikes(clock, path, 1.0) == pytest.approx([lands + 1], abs=0.002)
 

@@ -22,12 +22,13 @@ ADRIFT_BLAME = 0.4
 CONFIDENCE_BLUR, BRIDGING_BLUR = 0.025, 0.1
 # On real footage, most legs under this confidence are in the wrong place.
 LEAST_CONFIDENCE = 0.4
-# A foot whose front has less support than this was lost with the floor, and gives no ankle angle.
-LEAST_FOOT_SUPPORT = 0.25
+# A foot with less support than this is hidden or was lost with the floor, and gives no ankle angle.
+LEAST_FOOT_SUPPORT = 0.2
 # In leg lengths. A sole may graze the picture's edge and the leg still be in view.
 EDGE_MARGIN = 0.04
 
 LEG_VERTICES = np.array([np.flatnonzero(OUTLINE.measured[ring]) + ring.start for ring in OUTLINE.rings[:2]])
+ON_FOOT = OUTLINE.rest[LEG_VERTICES[0], FOOT] != 0
 FRONT_OF_FOOT = OUTLINE.rest[LEG_VERTICES[0], FOOT].real > 0.04
 
 
@@ -52,10 +53,18 @@ def weigh_support(fit: Fit, to_picture: Floats, picture_size: tuple[float, float
     outcomes = fit.edges.outcomes[:, LEG_VERTICES]
     agrees = (outcomes == FOUND) * 0.5 ** np.square(fit.edges.gaps[:, LEG_VERTICES] / AGREEING_GAP)
     support = agrees + HIDDEN_WORTH * (outcomes == HIDDEN)
-    # A leg needs support around this frame, and in this frame nothing that speaks against it.
-    unopposed = blurred(support + HIDDEN_WORTH * (outcomes == UNKNOWN), CONFIDENCE_BLUR)
-    measured = in_view & (np.minimum(blurred(support, BRIDGING_BLUR), unopposed) > LEAST_CONFIDENCE)
-    foot_measured = measured & (blurred(support[..., FRONT_OF_FOOT], BRIDGING_BLUR) > LEAST_FOOT_SUPPORT)
+    unopposed = support + HIDDEN_WORTH * (outcomes == UNKNOWN)
+
+    def borne_out(part: Bools | slice, telling: Bools | slice, least: float) -> Bools:
+        """The part has support around this frame, and in this frame its telling end is not contradicted."""
+        around, now = (
+            blurred(support[..., part], BRIDGING_BLUR),
+            blurred(unopposed[..., telling], CONFIDENCE_BLUR),
+        )
+        return np.minimum(around, now) > least
+
+    measured = in_view & borne_out(slice(None), slice(None), LEAST_CONFIDENCE)
+    foot_measured = measured & borne_out(ON_FOOT, FRONT_OF_FOOT, LEAST_FOOT_SUPPORT)
     exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
     agreement = agrees[in_view].sum() / max(exposed[in_view].sum(), 1)
     return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement))

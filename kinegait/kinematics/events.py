@@ -8,6 +8,11 @@ from kinegait.conventions import HEEL, HIP, TOE, Floats
 from kinegait.kinematics.measurement import PerFrame
 from kinegait.motion.contacts import heel_strikes, toe_offs
 
+# A foot lands ahead of the pelvis (1) and leaves behind it (-1). On the wrong side by more than
+# FURTHEST_ASTRAY body heights, the event is only the fit settling.
+KINDS = (("heel_strike", HEEL, heel_strikes, 1), ("toe_off", TOE, toe_offs, -1))
+FURTHEST_ASTRAY = 0.1
+
 
 @dataclass(frozen=True)
 class Event:
@@ -30,12 +35,13 @@ def find_events(series: PerFrame) -> list[Event]:
     events: list[Event] = []
     if series.measured.any(axis=1).sum() < 3:
         return events
-    speed = walking_speed(series)
+    speed, pelvis = walking_speed(series), series.ground[:, :, HIP, 0].mean(axis=1)
     for leg in range(2):
-        for kind, point, find in (("heel_strike", HEEL, heel_strikes), ("toe_off", TOE, toe_offs)):
+        for kind, point, find, side in KINDS:
             path = np.where(series.measured[:, leg, None], series.ground[:, leg, point], np.nan)
             columns: Floats = np.column_stack([series.frames, series.pixels[:, leg, point], path[:, 0]])
             for clock in find(series.clock, path, speed):
                 frame, x, y, advance = (float(np.interp(clock, series.clock, column)) for column in columns.T)
-                events.append(Event(leg, kind, frame, float(clock), (x, y), advance))
+                if side * (advance - np.interp(clock, series.clock, pelvis)) > -FURTHEST_ASTRAY:
+                    events.append(Event(leg, kind, frame, float(clock), (x, y), advance))
     return sorted(events, key=lambda event: event.clock)

@@ -7,8 +7,8 @@ from kinegait.conventions import Floats
 # Shares of the walking speed (after Ghoussayni et al. 2004).
 HEEL_STRIKE_SPEED = 0.35
 TOE_OFF_SPEED = 0.66
-# A foot is surely in the air above this share.
-SWING_SPEED = 1.5
+# In body heights: how far a foot goes in a swing, and in as much of one as follows a gap.
+LEAST_SWING, LEAST_PART_SWING = 0.15, 0.02
 
 
 def heel_strikes(clock: Floats, heel: Floats, walking_speed: float) -> Floats:
@@ -25,13 +25,13 @@ def _landings(clock: Floats, path: Floats, walking_speed: float, threshold: floa
     """The first fall below the threshold after each swing, so that a tremor makes no second event."""
     speed = np.linalg.norm(np.diff(path, axis=0), axis=1) / np.diff(clock) / walking_speed
     between = (clock[1:] + clock[:-1]) / 2
-    times, swinging = [], len(speed) > 0 and speed[0] > 2 * threshold
+    times, start, needed = [], 0, LEAST_PART_SWING
     for index in range(1, len(speed)):
         before, now = speed[index - 1], speed[index]
-        if swinging and now < threshold:
-            swinging = False
-            if before >= threshold:  # not after a gap, where the landing went unseen
+        if np.isnan(before):
+            start, needed = index, LEAST_PART_SWING
+        elif now < threshold:
+            if before >= threshold and abs(path[index, 0] - path[start, 0]) > needed:
                 times.append(np.interp(threshold, [now, before], between[[index, index - 1]]))
-        elif now > SWING_SPEED:
-            swinging = True
+            start, needed = index, LEAST_SWING
     return np.array(times)
