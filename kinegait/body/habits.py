@@ -20,8 +20,8 @@ TRUNK_SD = (
 LEG_SD = (
     (0.35, 0.12, 0.2),  # thigh
     (0.25, 0.18, 0.24),  # shank
-    (0.6, 0.6, 0.3),  # foot
-    (0.15, 0.45, 0.75),  # forefoot, against the foot
+    (0.8, 0.6, 0.35),  # foot
+    (0.1, 0.45, 0.75),  # forefoot, against the foot
 )
 
 

@@ -18,11 +18,11 @@ from kinegait.motion import Placement
 
 # The gap, in body heights, that each round takes for noise: first to find the legs, then to measure them.
 COARSE_ROUNDS = (0.018, 0.012, 0.008)
-FINE_ROUNDS = (0.006, 0.004, 0.003, 0.003)
+FINE_ROUNDS = (0.007, 0.005, 0.004, 0.003)
 REACH_IN_TOLERANCES, LEAST_REACH = 3.5, 0.03
 # In units of the noise. An edge beyond the outline may be a hand, a bag or a shadow, so it is given up
 # on sooner than one within.
-OUTLIER_OUTSIDE, OUTLIER_INSIDE = 1.8, 2.4
+OUTLIER_OUTSIDE, OUTLIER_INSIDE = 1.8, 3.0
 # A vertex that finds no edge within reach adds to its noise as this share of one found at the very end.
 BURIED_WEIGHT = 0.15
 # Errors persist from frame to frame, so a cycle counts as this many looks however many frames it has.

@@ -8,7 +8,7 @@ from kinegait.conventions import Floats
 HEEL_STRIKE_SPEED = 0.35
 TOE_OFF_SPEED = 0.66
 # In body heights: how far a foot goes in a swing, and in as much of one as follows a gap.
-LEAST_SWING, LEAST_PART_SWING = 0.15, 0.02
+LEAST_SWING, LEAST_PART_SWING = 0.15, 0.035
 
 
 def heel_strikes(clock: Floats, heel: Floats, walking_speed: float) -> Floats:
