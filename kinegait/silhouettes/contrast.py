@@ -9,17 +9,21 @@ from kinegait.silhouettes.background import Plate
 
 # In grey levels: what sensor noise and compression leave in a thumbnail.
 NOISE = 5
+# In a darker picture less is allowed for, or the feet would be lost. Its noise shows as unrest.
+WELL_LIT = 100
 # Changes count from the first of these shares of the walker's own contrast, and fully from the
 # second, which leaves out most shadows and reflections.
 FAINT, CLEAR = 0.08, 0.25
 # A change is excused up to this many times a pixel's usual unrest, plus this share of a nearby edge.
 UNREST_EXCUSE, EDGE_EXCUSE = 3, 0.1
+MAX_FLICKER = 0.15  # as a share of the brightness
 
 
 def with_tolerance(plate: Plate) -> Image:
     """The plate's colours and, as a fourth channel, how far a pixel may differ and still be scenery."""
     unknown = cv2.dilate(~plate.known, np.ones((3, 3), np.uint8))
-    tolerance = cv2.addWeighted(plate.unrest, UNREST_EXCUSE, plate.edges, EDGE_EXCUSE, NOISE)
+    noise = NOISE * min(1.0, cv2.mean(plate.colours, plate.known)[1] / WELL_LIT + 0.2)
+    tolerance = cv2.addWeighted(plate.unrest, UNREST_EXCUSE, plate.edges, EDGE_EXCUSE, noise)
     return np.dstack([plate.colours, cv2.max(tolerance, unknown)])
 
 
@@ -32,6 +36,7 @@ def measure_contrast(picture: Image, expected: Image, known: Image, contrast: Im
     single = np.float32  # twice as many to a vector instruction
     for row in range(picture.shape[0]):
         seen, scenery, result = picture[row].ravel(), expected[row].ravel(), contrast[row]
+        flicker = single(_row_gain(seen, scenery))
         for column in range(picture.shape[1]):
             at, on = 3 * column, 4 * column
             blue, green, red = single(seen[at]), single(seen[at + 1]), single(seen[at + 2])
@@ -41,11 +46,23 @@ def measure_contrast(picture: Image, expected: Image, known: Image, contrast: Im
                 single(scenery[on + 2]),
             )
             light, was_light = blue + green + red, was_blue + was_green + was_red
+            brighter = light - flicker * was_light
             shade = light / (was_light + single(1))
             tint = abs(blue - shade * was_blue) + abs(green - shade * was_green) + abs(red - shade * was_red)
-            change = max((light - was_light) / single(3), (was_light - light) / single(6)) + tint / single(2)
+            change = max(brighter / single(3), -brighter / single(6)) + tint / single(2)
             excess = (change - single(scenery[on + 3])) * single(500) / (was_light + single(200))
             result[column] = np.uint8(min(max(excess, single(0)), single(255))) & known[row, column]
+
+
+@kernel
+def _row_gain(seen: Image, scenery: Image) -> float:
+    """Mains lighting and a rolling shutter make bands, so each row has a little exposure of its own."""
+    total, expected = 1, 1
+    for column in range(0, len(seen) // 3, 4):
+        green, was_green = np.int64(seen[3 * column + 1]), np.int64(scenery[4 * column + 1])
+        if abs(green - was_green) < MAX_FLICKER * was_green:
+            total, expected = total + int(green), expected + int(was_green)
+    return total / expected
 
 
 def as_foreground(contrast: Image) -> Image:

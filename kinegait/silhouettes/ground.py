@@ -17,8 +17,8 @@ FOOT = 0.09  # the height of a foot together with its mirror image
 SOLE = 0.02  # from the lowest row that is solidly foot down to the floor
 # Shares of the strongest row. A pale shoe has clear edges, and a reflection is not solid.
 CLEAR, SOLID = 0.35, 0.6
-# The share of a row that stays, at the least, where one foot of two is planted.
-STAYING = 0.12
+# The share of a row that stays put must be this much of the highest such share.
+STAYING = 0.5
 # The floor has slid if a shift leaves at most this share of the misfit.
 CLEARLY_BETTER = 0.9
 
@@ -40,7 +40,7 @@ def grounded(route: Route, contrast: Image, to_contrast: Floats) -> Route:
         seen = cv2.warpPerspective(
             contrast[index], to_contrast[index] @ upward, size, flags=cv2.WARP_INVERSE_MAP
         )
-        # What fills a whole row, as a band of flickering light does, is no foot.
+        # What fills a whole row is no foot.
         return (seen - np.percentile(seen, 20, axis=1, keepdims=True)).clip(0)
 
     edges, areas, totals = np.zeros((3, PLACES, size[1]))
@@ -53,7 +53,8 @@ def grounded(route: Route, contrast: Image, to_contrast: Floats) -> Route:
         edges[place], areas[place] = np.minimum(*outlines).sum(axis=1), np.minimum(*patches).sum(axis=1)
         totals[place] = np.maximum(*patches).sum(axis=1)
     # Knees also overlap a little, and with far more contrast than a foot may have.
-    edges *= cv2.blur(areas, (3, 3)) > STAYING * cv2.blur(totals, (3, 3))
+    staying = cv2.blur(areas, (3, 3)) / (cv2.blur(totals, (3, 3)) + 0.1 * totals.mean() + 1e-9)
+    edges *= staying > STAYING * staying.max(axis=1, keepdims=True)
     # Edges find the foot, since a wide shadow also covers one place for a while.
     above = np.arange(size[1]) - _lowest(edges, CLEAR)[:, None]
     sole = _lowest(areas * ((above >= -1) & (above <= FOOT * height / step)), SOLID)

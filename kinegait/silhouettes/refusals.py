@@ -5,6 +5,7 @@ from enum import Enum
 import numpy as np
 
 from kinegait.conventions import Floats
+from kinegait.silhouettes.figures import MASS
 from kinegait.silhouettes.ground import slip
 from kinegait.silhouettes.routes import MIN_TRAVEL, Route, choose, split
 from kinegait.silhouettes.survey import Survey
@@ -48,9 +49,7 @@ class Refusal(Enum):
 def measurable_routes(take: Take, survey: Survey, person: int) -> tuple[list[Route], list[Route], Refusal]:
     """The routes of the `person`-th nearest walker, everyone's, and the reason to give if there are none."""
     tracks, view, ticks = survey.tracks(take), survey.view(take), take.ticks
-    company = np.bincount(
-        np.concatenate([np.empty(0, int), *(t.indices for t in tracks)]), minlength=len(ticks)
-    )
+    company = np.count_nonzero(survey.figures[..., MASS], axis=1)
     # Whoever stays in place is part of any background made from the recording itself.
     sees_everyone = take.shows_masks or survey.background is not None
     routes = [route for track in tracks for route in split(track, ticks, view)]
@@ -87,9 +86,9 @@ def _is_head_on(route: Route) -> bool:
 
 def _approaches(track: Track) -> bool:
     """Whether the figure grows or shrinks steadily, as a limb that waves does not."""
-    heights = [np.median(part) for part in np.array_split(track.bottom - track.top, 5)]
+    heights = [np.median(part) for part in np.array_split(track.bottom - track.top, 8)]
     changes = np.diff(np.log(heights))
-    return track.height >= MIN_HEIGHT_PX and bool(abs(changes.sum()) > max(0.15, 0.8 * abs(changes).sum()))
+    return track.height >= MIN_HEIGHT_PX and bool(abs(changes.sum()) > max(0.15, 0.7 * abs(changes).sum()))
 
 
 def _drift(motion: Floats, size: tuple[int, int]) -> float:

@@ -26,14 +26,14 @@ LEAST_CHANGE, MOST_CHANGE = 0.004, 0.03
 class Survey:
     """What a take shows, before anyone is followed.
 
-    foreground: [frame, row, column] of the thumbnails, 255 on whatever is not scenery.
-    contrast: the same in grey levels, in which a reflection is weaker than a foot.
+    figures: as from `find_figures`, in the thumbnails.
+    contrast: [frame, row, column] of the thumbnails, in grey levels against the scenery.
     motion: [frame, 3, 3] homographies from the scene to the take's pictures.
     gains: [frame, BGR] factors that even out the exposure.
     background: the user's picture of the empty scene, and the homography from the scene to it.
     """
 
-    foreground: Image
+    figures: Floats
     contrast: Image
     motion: Floats
     gains: Floats
@@ -42,7 +42,7 @@ class Survey:
     def tracks(self, take: Take) -> list[Track]:
         """Everyone who is seen for some frames, in the scene's pixels."""
         step = take.thumbnail_step
-        figures = find_figures(self.foreground)
+        figures = self.figures.copy()
         to_scene = np.linalg.inv(self.motion) @ scaling(step, step)
         heads, feet = (project(to_scene, figures[..., [X, level]]) for level in (TOP, BOTTOM))
         figures[..., X] = (heads[..., 0] + feet[..., 0]) / 2
@@ -64,7 +64,9 @@ class Survey:
 
 def survey_masks(take: Take) -> Survey:
     count = len(take.pictures)
-    return Survey(take.thumbnails, take.thumbnails, np.tile(np.eye(3), (count, 1, 1)), np.ones((count, 3)))
+    return Survey(
+        find_figures(take.thumbnails), take.thumbnails, np.tile(np.eye(3), (count, 1, 1)), np.ones((count, 3))
+    )
 
 
 def survey_video(take: Take, background: Image | None) -> Survey:
@@ -94,7 +96,7 @@ def survey_video(take: Take, background: Image | None) -> Survey:
             expected, known = sample(scenery, to_plate[index], picture.shape[:2])
         gains[index] = exposure_gain(picture, expected, known)
         measure_contrast(exposed(picture, gains[index]), expected, known, contrast[index])
-    return Survey(as_foreground(contrast), contrast, motion, gains, given)
+    return Survey(find_figures(as_foreground(contrast)), contrast, motion, gains, given)
 
 
 def _spread_over_changes(thumbnails: Image) -> Ints:
