@@ -49,9 +49,14 @@ def camera_motion(pictures: Sequence[Image] | Image) -> Floats:
     agreements: list[float] = []
     for index in range(1, len(pictures)):
         grey = _grey(pictures[index])
-        from_key, agreement = key.locate(
-            grey, _carried_on(motion[:index], key) @ from_key, LOST * agreements[-1] if agreements else 1.0
-        )
+        enough = LOST * agreements[-1] if agreements else 1.0
+        last, (from_key, agreement) = from_key, key.locate(grey, from_key, enough)
+        # In a pan the walker stays put, and the search may lock onto them unless it is expected.
+        shift = motion[index - 1, :2, 2] - motion[max(index - 2, 0), :2, 2]
+        if np.hypot(*shift) * key.to_pixels[0, 0] > 2 * TOLERANCE_PX:
+            panned = key.locate(grey, translation(*shift) @ last, 0.0)
+            if LOST * panned[1] > agreement:
+                from_key, agreement = panned
         motion[index] = from_key @ to_key
         agreements.append(agreement)
         if agreement <= max(STALE * agreements[min(SETTLING, len(agreements) - 1)], CHANCE / 2):
@@ -59,12 +64,6 @@ def camera_motion(pictures: Sequence[Image] | Image) -> Floats:
     to_pixels = scaling(*np.divide(pictures[0].shape[1::-1], key.size)) @ key.to_pixels
     motion = to_pixels @ motion @ np.linalg.inv(to_pixels @ motion[len(motion) // 2])
     return motion / motion[:, 2:, 2:]
-
-
-def _carried_on(motion: Floats, key: "_Key") -> Floats:
-    """The last frame's shift, if it was more than noise. Without it, a pan would lock onto the walker."""
-    shift = motion[-1, :2, 2] - motion[-2:][0, :2, 2]
-    return translation(*shift) if np.hypot(*shift) * key.to_pixels[0, 0] > 2 * TOLERANCE_PX else np.eye(3)
 
 
 def _grey(picture: Image) -> Image:
