@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from stages import angles_by_stage, repeatability
 from truth import read_clips
 
-from kinegait import NoWalkError
+from kinegait import NoWalkError, Settings
 from kinegait.conventions import JOINTS, SIDES
 from kinegait.motion.learning import learn_template, read_joint_paths
 from kinegait.pipeline import analyse
@@ -38,7 +38,7 @@ def measure_person(person, data, out):
             if item.subject != person:
                 continue
             try:
-                analyse(item.path, item.settings, template, anatomy).save(out / kind / item.name)
+                analyse(item.path, Settings(**item.settings), template, anatomy).save(out / kind / item.name)
             except NoWalkError as error:
                 print(item.name, error)
                 continue

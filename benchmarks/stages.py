@@ -20,8 +20,8 @@ from kinegait.sources import open_recording, read_background
 
 
 def fit_longest_pass(item, template, anatomy):
-    background = item.settings.background and read_background(item.settings.background)
-    passes = find_passes(open_recording(item.path, item.settings.fps), background)
+    background = read_background(item.settings["background"]) if "background" in item.settings else None
+    passes = find_passes(open_recording(item.path, item.settings.get("fps")), background)
     return fit_pass(max(passes, key=lambda found: len(found.silhouettes.frames)), template, anatomy)
 
 
