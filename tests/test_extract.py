@@ -196,3 +196,9 @@ def test_real_silhouettes_give_believable_curves(shared_data, name):
     for side in SIDES:
         assert 30 < angles[f"{side}_hip_deg"].max() - angles[f"{side}_hip_deg"].min() < 65
         assert 50 < angles[f"{side}_knee_deg"].max() < 90
+
+
+def test_a_short_last_step_makes_no_second_toe_off(shared_data):
+    events = kinegait.extract(shared_data / "truth/normal_26_01b/masks.npz", fps=25).events
+    for _, kinds in events.groupby("side")["event"]:
+        assert (kinds != kinds.shift()).all()

@@ -44,4 +44,22 @@ def find_events(series: PerFrame) -> list[Event]:
                 frame, x, y, advance = (float(np.interp(clock, series.clock, column)) for column in columns.T)
                 if side * (advance - np.interp(clock, series.clock, pelvis)) > -FURTHEST_ASTRAY:
                     events.append(Event(leg, kind, frame, float(clock), (x, y), advance))
-    return sorted(events, key=lambda event: event.clock)
+    return _alternating(sorted(events, key=lambda event: event.clock), series)
+
+
+def _alternating(events: list[Event], series: PerFrame) -> list[Event]:
+    """A foot in view throughout cannot land twice, or leave twice, in a row: the first one counts."""
+    kept: list[Event] = []
+    last: dict[int, Event] = {}
+    for event in events:
+        before = last.get(event.leg)
+        if before is not None and before.kind == event.kind:
+            between = (series.clock > before.clock) & (series.clock < event.clock)
+            if (
+                series.measured[between, event.leg].all()
+                and np.isfinite(series.ground[between, event.leg]).all()
+            ):
+                continue
+        kept.append(event)
+        last[event.leg] = event
+    return kept
