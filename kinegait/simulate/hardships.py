@@ -40,7 +40,7 @@ def _shadow(lean: float, squash: float, aside: float, blur: float, depth: float)
 
     def cast(frames: Image, masks: Image) -> Image:
         floor, height = _extent(masks)
-        matrix = [[1, -lean, lean * floor + aside * height], [0, squash, (1 - squash) * floor]]
+        matrix = np.array([[1, -lean, lean * floor + aside * height], [0, squash, (1 - squash) * floor]])
         shadows = np.array([cv2.GaussianBlur(_warp(mask, matrix), (0, 0), blur * height) for mask in masks])
         return frames * (1 - depth * shadows * (1 - masks))[..., None]
 
