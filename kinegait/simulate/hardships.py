@@ -48,7 +48,7 @@ def _shadow(lean: float, squash: float, aside: float, blur: float, depth: float)
 
 
 def _mirror_floor(frames: Image, masks: Image) -> Image:
-    flip = [[1, 0, 0], [0, -1, 2 * _extent(masks)[0]]]
+    flip = np.array([[1, 0, 0], [0, -1, 2 * _extent(masks)[0]]])
     return np.array(
         [
             _blend(f, _warp(f, flip), 0.45 * _warp(m, flip) * (1 - m))
