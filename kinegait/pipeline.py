@@ -73,16 +73,15 @@ def _measure_passes(
     measurements: list[Measurement] = []
     for found in passes:
         try:
-            fitted = fit_pass(found, template, anatomy)
-            check_fit(fitted)
+            measurement = measure(check_fit(fit_pass(found, template, anatomy)))
+            if found.continues and measurements and (joined := join(measurements[-1], measurement)):
+                measurements[-1] = joined
+            else:
+                measurements.append(measurement)
         except NoWalkError as error:
-            refusals.append((range(*found.silhouettes.frames[[0, -1]]), error))
-            continue
-        measurement = measure(fitted)
-        if found.continues and measurements and (joined := join(measurements[-1], measurement)):
-            measurements[-1] = joined
-        else:
-            measurements.append(measurement)
+            # Without its traceback, which would keep the pass's pictures in memory.
+            refusals.append((range(*found.silhouettes.frames[[0, -1]]), error.with_traceback(None)))
+        del found  # before the next pass is read
     return measurements
 
 

@@ -22,7 +22,7 @@ LEAST_FRAMES = 4
 BRISK_WALK, JOG = np.array([[0.57, 1.0, 0.16, 77.0], [0.47, 1.2, 0.25, 92.0]])
 
 
-def check_fit(fitted: FittedPass) -> None:
+def check_fit(fitted: FittedPass) -> FittedPass:
     support = fitted.support
     if (obliquity := fitted.course.obliquity_deg) > MOST_OBLIQUE_DEG:
         raise NoWalkError(
@@ -37,6 +37,7 @@ def check_fit(fitted: FittedPass) -> None:
         )
     if np.mean((_signs_of_running(fitted) - BRISK_WALK) / (JOG - BRISK_WALK)) > 0.45:
         raise RunningError
+    return fitted
 
 
 def check_steps(series: PerFrame, events: list[Event]) -> None:
