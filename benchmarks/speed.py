@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 
@@ -43,14 +44,26 @@ def extract(*arguments, **options):
 
 
 def peak_memory(*arguments):
-    """Seconds and megabytes of one whole `extract` process."""
+    """Seconds and megabytes of one whole `extract`, started from a small process whose peak it inherits."""
+    report = "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    script = f"import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); {report}"
     with tempfile.TemporaryDirectory() as out:
         start = time.perf_counter()
-        process = subprocess.Popen([KINEGAIT, "extract", *arguments, "-o", out], stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{arguments} failed")
-        return time.perf_counter() - start, usage.ru_maxrss / 1024
+        done = run(sys.executable, "-c", script, KINEGAIT, "extract", *arguments, "-o", out, check=True)
+        return time.perf_counter() - start, int(done.stdout.split()[-1]) / 1024
+
+
+def repeat_video(source, target, times):
+    with av.open(source) as once, av.open(target, "w") as looped:
+        stream = once.streams.video[0]
+        copy = looped.add_stream_from_template(stream)
+        for turn in range(times):
+            once.seek(0)
+            for packet in once.demux(stream):
+                if packet.size:
+                    packet.pts = packet.dts = packet.pts + turn * stream.duration
+                    packet.stream = copy
+                    looped.mux(packet)
 
 
 def decode(path):
@@ -112,20 +125,23 @@ class Bench:
             print(f"{option}: {timed(lambda option=option: extract(video, option)) / ours:.1f} times as long")
 
     def long_recordings(self):
-        passing = list(simulate(duration_s=6, size=(1920, 1080)).frames())
+        passing = self.scratch / "pass.mp4"
+        writer = cv2.VideoWriter(str(passing), cv2.VideoWriter.fourcc(*"mp4v"), 30, (1920, 1080))
+        for frame in simulate(duration_s=6, size=(1920, 1080)).frames():
+            writer.write(frame)
+        writer.release()
+        # One input starts no workers.
+        start_up = timed(lambda: extract(self.data / "casia_c/004/fq00"))
         treadmill = simulate(treadmill=True, duration_s=600, size=(160, 150), height_px=120).masks
         costs = {"1080p": [], "treadmill": []}
         for minutes in (1, 10):
             video, array = self.scratch / "long.mp4", self.scratch / "long.npy"
-            writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"mp4v"), 30, (1920, 1080))
-            for frame in range(1800 * minutes):
-                writer.write(passing[frame % len(passing)])
-            writer.release()
+            repeat_video(passing, video, 10 * minutes)
             np.save(array, treadmill[: 1800 * minutes])
             costs["1080p"].append(peak_memory(video))
             costs["treadmill"].append(peak_memory(array, "--fps", "30"))
         for name, ((short_s, short_mb), (long_s, long_mb)) in costs.items():
-            longer = (long_s - self.start_up) / (short_s - self.start_up)
+            longer = (long_s - start_up) / (short_s - start_up)
             print(f"{name}, 10 minutes against 1: {long_s:.0f} s, {longer:.1f} times the time;", end=" ")
             print(f"{long_mb:.0f} MB, {long_mb / short_mb:.2f} times the memory")
 
