@@ -1,4 +1,4 @@
-"""Vote limb by limb from the floor up, then recurse on a finer grid and shorter windows."""
+"""Vote limb by limb from the floor up, then again around the winners, in shorter windows."""
 
 from dataclasses import dataclass
 
@@ -89,21 +89,16 @@ def gather_evidence(view: SideView, placement: Placement) -> Search:
     frames_per_cycle = 1 / float(np.median(np.diff(placement.phase[:, 0])))
     accumulators: dict[str, list[Floats]] = {limb.name: [] for limb in LIMBS}
 
-    def descend(points: Floats, levels: tuple[tuple[float, float], ...]) -> Floats:
-        if not levels:
-            return points
-        (window, reach), finer = levels[0], levels[1:]
+    points = placement.points
+    # Each level searches around what the one before it found.
+    for window, reach in LEVELS:
         for limb in LIMBS:
             carried = np.array([limb.carries.get(point, 0.0) for point in range(len(POINTS))])
             moves = reach * carried[:, None] * np.diag([1, limb.vertical_reach])[:, None]
-            votes = _pool(
-                _ballot(limb, (points - corner) / CELL, moves / CELL, depths), window * frames_per_cycle
-            )
+            ballot = _ballot(limb, (points - corner) / CELL, moves / CELL, depths)
+            votes = _pool(ballot, window * frames_per_cycle)
             accumulators[limb.name].append(votes)
             points = points + np.tensordot(_peak(votes, limb.reluctance), moves, 1)
-        return descend(points, finer)
-
-    points = descend(placement.points, LEVELS)
     return Search(points, {name: np.array(votes) for name, votes in accumulators.items()})
 
 
