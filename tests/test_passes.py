@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from kinegait import InputError, NoWalkError
+from kinegait.camera import transform
 from kinegait.silhouettes import find_passes, takes
-from kinegait.silhouettes.warping import project
 from kinegait.simulate import simulate
 from kinegait.sources import Frame, Recording
 
@@ -143,7 +143,7 @@ def test_evidence_maps_back_onto_the_input(clip, size, aspect):
     assert silhouettes.evidence.shape[1] < 350
 
     rows, columns = np.nonzero(silhouettes.evidence[30] > 0)
-    found_points = project(
+    found_points = transform(
         silhouettes.to_picture[30], np.column_stack([columns, rows]) + silhouettes.origins[30]
     )
     true_points = np.argwhere(masks[30] > 127)[:, ::-1]

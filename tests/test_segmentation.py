@@ -7,10 +7,11 @@ import pytest
 
 import kinegait
 from kinegait import NoWalkError
+from kinegait.camera import transform
 from kinegait.silhouettes import CERTAIN, find_passes
 from kinegait.silhouettes.background import exposure_gain, median
 from kinegait.silhouettes.steadying import camera_motion
-from kinegait.silhouettes.warping import corners, project
+from kinegait.silhouettes.warping import corners
 from kinegait.simulate import simulate
 from kinegait.simulate.hardships import HARDSHIPS, spoil
 from kinegait.sources import open_recording
@@ -144,7 +145,7 @@ def test_a_turning_camera_is_undone_to_a_fraction_of_a_pixel(frames):
         for pair in zip(frames, true, strict=True)
     ]
     points = (corners(size) + np.divide(size, 2)) / 2
-    assert abs(project(camera_motion(shaken), points) - project(true, points)).mean() < 0.3
+    assert abs(transform(camera_motion(shaken), points) - transform(true, points)).mean() < 0.3
 
 
 def test_the_median_skips_unusable_samples():

@@ -54,6 +54,7 @@ def shape_prior(anatomy: Anatomy, obliquity: float) -> Floats:
     return np.linalg.inv(covariance)
 
 
+@cache
 def _outline_covariance() -> Floats:
     leg, _, trunk = OUTLINE.rings
     vertices = np.r_[leg, trunk]

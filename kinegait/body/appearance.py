@@ -12,6 +12,7 @@ from kinegait.body.pose import LEAN, PELVIS_X, PELVIS_Y
 from kinegait.body.refine import Fit
 from kinegait.conventions import Bools, Floats, Image
 from kinegait.silhouettes import CERTAIN
+from kinegait.silhouettes.warping import warp_evidence
 
 # In body heights from the hips: the picture reaches from the swinging hands to the crown.
 CELL = 0.01
@@ -31,17 +32,7 @@ def describe_appearance(evidence: Image, to_crops: Floats, fit: Fit, measured: B
     """
     frames = np.flatnonzero(measured.all(axis=1) if measured.all(axis=1).any() else measured.any(axis=1))
     warps = to_crops[frames] @ _trunk_grids(fit.pose[frames], stature(fit.shape))
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    # OpenCV warps no signed bytes, so the sign bit is flipped there and back.
-    views = np.array(
-        [
-            cv2.warpPerspective(
-                evidence[frame].view(np.uint8) ^ 128, warp, (COLUMNS, ROWS), flags=flags, borderValue=128
-            )
-            for frame, warp in zip(frames, warps, strict=True)
-        ]
-    )
-    views = (views ^ 128).view(np.int8)
+    views = warp_evidence((evidence[frame] for frame in frames), warps, (COLUMNS, ROWS), cv2.BORDER_CONSTANT)
     # What the picture cannot tell drops out, so a pole neither adds to the walker nor takes away.
     known = np.count_nonzero(views, axis=0)
     covered = np.clip(views.astype(np.float32) * (SHARPNESS / CERTAIN), -1, 1).sum(axis=0)

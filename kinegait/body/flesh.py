@@ -7,7 +7,7 @@ body seen from the edge of the picture shows part of its width.
 import numpy as np
 
 from kinegait.body.outline import OUTLINE
-from kinegait.body.pose import FOOT, LEAN, SHANK, THIGH, segment_angles
+from kinegait.body.pose import LEAN, segment_angles
 from kinegait.body.posing import Posed
 from kinegait.conventions import HIP, Floats
 
@@ -18,7 +18,7 @@ CAUSES = 14
 
 def causes(pose: Floats, posed: Posed, near: float) -> Floats:
     """What the bulges are linear in, [frame, ring, cause]. The trunk's are the mean of the legs'."""
-    thigh, shank, foot = (segment_angles(pose)[..., segment] for segment in (THIGH, SHANK, FOOT))
+    thigh, shank, foot, _ = np.moveaxis(segment_angles(pose), -1, 0)
     slant = np.repeat(posed.sight[:, OUTLINE.landmarks.start + HIP, None].real, 2, axis=1)
     raw = np.stack([thigh - pose[:, LEAN, None], thigh - shank, foot - shank, foot, slant], axis=-1)
     plain = np.clip(raw, LOWS, HIGHS)

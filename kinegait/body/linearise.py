@@ -66,9 +66,8 @@ def _accumulate(
             slopes[POSE_SIZE + KEYSTONE] = normal.real * ray.real * (place.imag - KEYSTONE_PIVOT)
             slopes[POSE_SIZE + ASPECT] = normal.real * place.real
 
-            # An offset moves its vertex along the normal, so its slope is 1. A landmark has none.
+            # An offset moves its vertex along the normal, so its slope is 1.
             own = offset[vertex]
-            has_offset = 1.0 if own >= OFFSETS else 0.0
             for row in range(SHARED):
                 weighted = weight * slopes[row]
                 if weighted == 0:
@@ -76,13 +75,13 @@ def _accumulate(
                 for column in range(SHARED):
                     block[row, column] += weighted * slopes[column]
                 if row < POSE_SIZE:
-                    by_frame[frame, row, POSE_SIZE + own] += weighted * has_offset
+                    by_frame[frame, row, POSE_SIZE + own] += weighted
                     by_frame[frame, row, -1] += weighted * gap
                 else:
-                    total[row - POSE_SIZE, own] += weighted * has_offset
+                    total[row - POSE_SIZE, own] += weighted
                     total[row - POSE_SIZE, -1] += weighted * gap
-            total[own, own] += weight * has_offset
-            total[own, -1] += weight * gap * has_offset
+            total[own, own] += weight
+            total[own, -1] += weight * gap
         for row in range(SHARED):
             for column in range(SHARED):
                 if row < POSE_SIZE:

@@ -57,10 +57,6 @@ TRUNK_STATIONS = (
 )
 CROWN_POINT = 0.03 + 0.465j
 
-# For hiding one another, the outlines fall into pieces that a row of the picture crosses only once.
-PIECES_PER_LEG = 3
-TRUNK_PIECE = 2 * PIECES_PER_LEG
-
 
 @dataclass(frozen=True)
 class Vertex:
@@ -166,6 +162,7 @@ def _assemble() -> Outline:
     normal = 1j * np.diff(rest.sum(axis=1)[neighbours], axis=1)
     normal[:edge] /= abs(normal[:edge])
 
+    # For hiding one another, the outlines fall into pieces that a row of the picture crosses only once.
     knee, ankle = len(THIGH_STATIONS), len(THIGH_STATIONS) + 1 + len(SHANK_STATIONS)
     thigh_piece = np.r_[: knee + 1, count - 1 - knee : count]
     shank_piece = np.r_[knee : ankle + 1, count - 1 - ankle : count - knee]

@@ -47,8 +47,10 @@ def weigh_support(fit: Fit, to_picture: Floats, picture_size: tuple[float, float
     margin = EDGE_MARGIN * np.median(np.ptp(pixels[..., 1], axis=2))
     in_view = ((pixels > -margin) & (pixels < np.add(picture_size, margin))).all(axis=(2, 3))
 
-    def blurred(by_vertex: Floats, sd: float) -> Floats:
-        return _blur(by_vertex.mean(axis=2), in_view, fit.phase, sd)
+    narrow, wide = (_nearness(fit.phase, sd) for sd in (CONFIDENCE_BLUR, BRIDGING_BLUR))
+
+    def blurred(by_vertex: Floats, nearness: Floats) -> Floats:
+        return nearness @ (by_vertex.mean(axis=2) * in_view) / np.maximum(nearness @ in_view, 1e-6)
 
     outcomes = fit.edges.outcomes[:, LEG_VERTICES]
     agrees = (outcomes == FOUND) * 0.5 ** np.square(fit.edges.gaps[:, LEG_VERTICES] / AGREEING_GAP)
@@ -57,19 +59,16 @@ def weigh_support(fit: Fit, to_picture: Floats, picture_size: tuple[float, float
 
     def borne_out(part: Bools | slice, telling: Bools | slice, least: float) -> Bools:
         """The part has support around this frame, and in this frame its telling end is not contradicted."""
-        around, now = (
-            blurred(support[..., part], BRIDGING_BLUR),
-            blurred(unopposed[..., telling], CONFIDENCE_BLUR),
-        )
+        around, now = blurred(support[..., part], wide), blurred(unopposed[..., telling], narrow)
         return np.minimum(around, now) > least
 
     measured = in_view & borne_out(slice(None), slice(None), LEAST_CONFIDENCE)
     foot_measured = measured & borne_out(ON_FOOT, FRONT_OF_FOOT, LEAST_FOOT_SUPPORT)
     exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
     agreement = agrees[in_view].sum() / max(exposed[in_view].sum(), 1)
-    return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement))
+    return Support(blurred(support, narrow), measured, foot_measured, float(agreement))
 
 
-def _blur(values: Floats, counted: Bools, phase: Floats, sd: float) -> Floats:
-    nearness = np.exp(-0.5 * np.minimum(np.square(np.subtract.outer(phase, phase) / sd), 50))
-    return nearness @ (values * counted) / np.maximum(nearness @ counted, 1e-6)
+def _nearness(phase: Floats, sd: float) -> Floats:
+    """[frame, frame] Gaussian weights."""
+    return np.exp(-0.5 * np.minimum(np.square(np.subtract.outer(phase, phase) / sd), 50))

@@ -3,7 +3,6 @@
 import atexit
 import gc
 import importlib
-import pkgutil
 from typing import Any
 
 import click
@@ -27,11 +26,10 @@ class Commands(click.Group):
     """Finds command `x` in `cli/x.py`, and shows kinegait's errors as messages."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        present = {module.name for module in pkgutil.iter_modules(__path__)}
-        return [name for name in COMMANDS if name in present]
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in COMMANDS:
             return None
         return getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
 

@@ -12,8 +12,8 @@ from kinegait.cli.options import (
     fps_option,
     jobs_option,
     output_folder_option,
+    refuse_to_overwrite,
 )
-from kinegait.cli.recognising import refuse_to_overwrite
 
 
 @click.command()

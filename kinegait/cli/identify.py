@@ -12,8 +12,9 @@ from kinegait.cli.options import (
     inputs_argument,
     jobs_option,
     output_file_option,
+    refuse_to_overwrite,
 )
-from kinegait.cli.recognising import Failures, refuse_to_overwrite
+from kinegait.cli.recognising import Failures
 
 
 @click.command()

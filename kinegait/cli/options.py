@@ -44,3 +44,9 @@ def exit_if_failed(failures: Iterable[tuple[str, str]]) -> None:
     if lines:
         click.echo("\n".join(lines), err=True)
         raise SystemExit(1)
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[str | Path]) -> None:
+    for given in inputs:
+        if output.exists() and Path(given).exists() and output.samefile(given):
+            raise click.UsageError(f"{output} is an input, and would be overwritten. Choose another -o.")

@@ -1,8 +1,5 @@
 """What the recognition commands share."""
 
-from collections.abc import Iterable
-from pathlib import Path
-
 import click
 
 FEATURES = click.Choice(["dynamic", "full"], case_sensitive=False)
@@ -14,9 +11,3 @@ class Failures(list[tuple[str, str]]):
 
     def __call__(self, path: str, reason: str) -> None:
         self.append((path, reason))
-
-
-def refuse_to_overwrite(output: Path, inputs: Iterable[str | Path]) -> None:
-    for given in inputs:
-        if output.exists() and Path(given).exists() and output.samefile(given):
-            raise click.UsageError(f"{output} is an input, and would be overwritten. Choose another -o.")

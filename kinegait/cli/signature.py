@@ -11,8 +11,9 @@ from kinegait.cli.options import (
     inputs_argument,
     jobs_option,
     output_file_option,
+    refuse_to_overwrite,
 )
-from kinegait.cli.recognising import FEATURES, FEATURES_HELP, Failures, refuse_to_overwrite
+from kinegait.cli.recognising import FEATURES, FEATURES_HELP, Failures
 
 
 @click.command()

@@ -3,9 +3,8 @@
 import numpy as np
 
 from kinegait.conventions import Floats
-from kinegait.floor.side_view import CELL, SideView
+from kinegait.floor.side_view import CELL, SOLE_STRIP, SideView
 
-SOLE_STRIP = (0.0, 0.04)
 # In body heights a frame: from a slow walk in slow motion to a brisk one at 12 frames a second.
 SPEEDS = np.geomspace(0.001, 0.1, 60)
 

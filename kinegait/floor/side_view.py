@@ -7,11 +7,13 @@ import numpy as np
 
 from kinegait.conventions import Floats, Ints
 from kinegait.silhouettes import CERTAIN, Silhouettes
+from kinegait.silhouettes.warping import warp_evidence
 
 # In body heights. The view spans the longest stride, from under the near foot to above the hips.
 CELL = 1 / 80
 BOTTOM = -4 * CELL
 ROWS, COLUMNS = 56, 76
+SOLE_STRIP = (0.0, 0.04)
 # Fainter evidence, which is often a shadow, counts in proportion.
 CLEAR_EVIDENCE = 0.6
 
@@ -52,15 +54,5 @@ def view_side(silhouettes: Silhouettes, to_crops: Floats, advance: Floats) -> Si
     first_columns = np.round(advance / CELL).astype(int) - COLUMNS // 2
     grids = np.tile([[CELL, 0, 0], [0, CELL, BOTTOM], [0, 0, 1]], (len(advance), 1, 1))
     grids[:, 0, 2] = first_columns * CELL
-    # OpenCV warps no signed bytes, so the sign bit is flipped there and back.
-    views = [
-        cv2.warpPerspective(
-            crop.view(np.uint8) ^ 128,
-            warp,
-            (COLUMNS, ROWS),
-            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-            borderMode=cv2.BORDER_REPLICATE,
-        )
-        for crop, warp in zip(silhouettes.evidence, to_crops @ grids, strict=True)
-    ]
-    return SideView((np.array(views, np.float32) - 128) / CERTAIN, first_columns)
+    views = warp_evidence(silhouettes.evidence, to_crops @ grids, (COLUMNS, ROWS), cv2.BORDER_REPLICATE)
+    return SideView(views.astype(np.float32) / CERTAIN, first_columns)

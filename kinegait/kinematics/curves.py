@@ -4,19 +4,23 @@ import numpy as np
 import pandas as pd
 
 from kinegait.conventions import SIDES
-from kinegait.kinematics.cycles import CURVES, CYCLE_PCT, alike, split_cycles
+from kinegait.kinematics.cycles import CURVES, CYCLE_PCT, WalkCycles, alike, split_cycles
 
 ANGLE_COLUMNS = [f"{curve}_deg" for curve in CURVES]
 
 
 def gait_cycles(angles: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     """101 rows per cycle, which is known by its `walk`, `side` and the `frame` of its heel strike."""
+    return _cycle_table(split_cycles(angles, events))
+
+
+def _cycle_table(walks: list[WalkCycles]) -> pd.DataFrame:
     tables = [
         pd.DataFrame(
             {"walk": walk.walk, "side": cycle.side, "frame": cycle.frame, "cycle_pct": CYCLE_PCT}
             | dict(zip(ANGLE_COLUMNS, cycle.curves.T, strict=True))
         )
-        for walk in split_cycles(angles, events)
+        for walk in walks
         for cycle in walk.cycles
         if np.isfinite(cycle.curves).any()
     ]
@@ -29,8 +33,7 @@ def mean_cycle(angles: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
 
     The index is `cycle_pct`. Backward walks are left out if there are forward ones.
     """
-    cycles = gait_cycles(angles, events)
-    cycles = cycles[cycles["walk"].isin([walk.walk for walk in alike(split_cycles(angles, events))])]
+    cycles = _cycle_table(alike(split_cycles(angles, events)))
     columns = {}
     for side in SIDES:
         by_percent = cycles[cycles["side"] == side].groupby("cycle_pct")

@@ -15,7 +15,7 @@ from kinegait.motion.descriptors import describe
 from kinegait.motion.template import Template
 from kinegait.sources import number_column, read_table
 
-# Enough for the heel's sudden stop; more changes no path by a thousandth of body height.
+# Enough for the heel's sudden stop.
 HARMONICS = 10
 PHASES = np.arange(100) / 100
 # Thigh plus shank in body heights. It sets the scale, so the paths may come in any unit.

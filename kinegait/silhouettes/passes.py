@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kinegait.camera import transform
 from kinegait.conventions import Image
 from kinegait.errors import InputError, NoWalkError
 from kinegait.silhouettes.crops import Crops
@@ -16,7 +17,7 @@ from kinegait.silhouettes.survey import Survey, survey_masks, survey_video
 from kinegait.silhouettes.takes import Take, TakeReader
 from kinegait.silhouettes.tracking import MIN_SIGHTINGS
 from kinegait.silhouettes.video import Segmenter
-from kinegait.silhouettes.warping import project, shrink
+from kinegait.silhouettes.warping import shrink
 from kinegait.sources import Recording
 
 # The share of a take that the next one repeats: a stride or two, for the windows of a long pass to share.
@@ -59,7 +60,8 @@ def find_passes(recording: Recording, background: Image | None = None, person: i
             numbers = take.numbers[route.indices]
             if np.count_nonzero(numbers > end.number) < MIN_SIGHTINGS:
                 continue
-            x = project(survey.motion[route.indices], np.column_stack([route.x, route.top])[:, None])[:, 0, 0]
+            heads = np.column_stack([route.x, route.top])[:, None]
+            x = transform(survey.motion[route.indices], heads)[:, 0, 0]
             shared = int(np.count_nonzero(numbers <= end.number))
             continues = shared > OVERLAP * count / 2 and abs(x[shared - 1] - end.x) < STEP * route.height
             others = [other for other in everyone if other is not route and route.overlap(other) > 1]

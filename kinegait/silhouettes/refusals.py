@@ -4,6 +4,7 @@ from enum import Enum
 
 import numpy as np
 
+from kinegait.camera import transform
 from kinegait.conventions import Floats
 from kinegait.silhouettes.figures import MASS
 from kinegait.silhouettes.ground import slip
@@ -11,7 +12,7 @@ from kinegait.silhouettes.routes import MIN_TRAVEL, Route, choose, split
 from kinegait.silhouettes.survey import Survey
 from kinegait.silhouettes.takes import Take
 from kinegait.silhouettes.tracking import Track
-from kinegait.silhouettes.warping import corners, project
+from kinegait.silhouettes.warping import corners
 
 # A shin is two pixels wide at this height.
 MIN_HEIGHT_PX = 36
@@ -92,4 +93,4 @@ def _approaches(track: Track) -> bool:
 
 
 def _drift(motion: Floats, size: tuple[int, int]) -> float:
-    return float(np.ptp(project(motion, corners(size)), axis=0).max() / size[0])
+    return float(np.ptp(transform(motion, corners(size)), axis=0).max() / size[0])

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from kinegait.camera import transform
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image
-from kinegait.silhouettes.warping import project, scaling, shrink, translation
+from kinegait.silhouettes.warping import scaling, shrink, translation
 
 # The finest level has at most this many pixels, and distances below are in those of a level.
 MAX_PIXELS = 480 * 272
@@ -100,7 +101,7 @@ class _Key:
         if not len(edges):
             return True
         found, agreement = _align(edges, band, frame, np.eye(3))
-        shifts = np.hypot(*(project(found, edges[:, :2]) - edges[:, :2]).T) * self.to_pixels[0, 0]
+        shifts = np.hypot(*(transform(found, edges[:, :2]) - edges[:, :2]).T) * self.to_pixels[0, 0]
         # Level edges agree whatever the pan. Upright ones do not, and a walker hides few strips of them.
         upright = edges[abs(edges[:, 3]) > abs(edges[:, 4])]
         strips = np.floor(STRIPS * upright[:, 0] / 2)

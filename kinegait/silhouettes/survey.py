@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from kinegait.camera import transform
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.background import SAMPLES, Plate, exposed, exposure_gain, median
 from kinegait.silhouettes.contrast import NOISE, as_foreground, measure_contrast, with_tolerance
@@ -14,7 +15,7 @@ from kinegait.silhouettes.routes import Route
 from kinegait.silhouettes.steadying import camera_motion
 from kinegait.silhouettes.takes import Take, thumbnail
 from kinegait.silhouettes.tracking import Track, link
-from kinegait.silhouettes.warping import corners, project, sample, scaling, translation
+from kinegait.silhouettes.warping import corners, sample, scaling, translation
 
 # In picture sizes beyond the middle picture. A flat scene cannot hold a wider pan.
 MAX_PAN = 1.5
@@ -44,7 +45,7 @@ class Survey:
         step = take.thumbnail_step
         figures = self.figures.copy()
         to_scene = np.linalg.inv(self.motion) @ scaling(step, step)
-        heads, feet = (project(to_scene, figures[..., [X, level]]) for level in (TOP, BOTTOM))
+        heads, feet = (transform(to_scene, figures[..., [X, level]]) for level in (TOP, BOTTOM))
         figures[..., X] = (heads[..., 0] + feet[..., 0]) / 2
         figures[..., TOP], figures[..., BOTTOM] = heads[..., 1], feet[..., 1]
         figures[..., SPREAD] *= step
@@ -58,7 +59,7 @@ class Survey:
 
     def view(self, take: Take) -> Floats:
         """[frame, left | right]: where the picture ends in the scene."""
-        x = project(np.linalg.inv(self.motion), corners(take.size))[..., 0]
+        x = transform(np.linalg.inv(self.motion), corners(take.size))[..., 0]
         return (x[:, [0, 1]] + x[:, [3, 2]]) / 2
 
 
@@ -114,7 +115,7 @@ def _spread_over_changes(thumbnails: Image) -> Ints:
 
 def _plate(pictures: list[Image], motion: Floats) -> Plate:
     size = np.array(pictures[0].shape[1::-1])
-    reach = project(np.linalg.inv(motion), corners(tuple(size))).reshape(-1, 2)
+    reach = transform(np.linalg.inv(motion), corners(tuple(size))).reshape(-1, 2)
     reach = np.rint(reach.clip(-MAX_PAN * size, (1 + MAX_PAN) * size)).astype(int)
     origin = reach.min(axis=0)
     columns, rows = reach.max(axis=0) - origin + 1

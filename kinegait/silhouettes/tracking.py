@@ -26,7 +26,6 @@ class Track:
     top: Floats
     bottom: Floats
     spread: Floats
-    mass: Floats
 
     @property
     def height(self) -> float:
@@ -90,7 +89,7 @@ def link(figures: Floats, ticks: Floats) -> list[Track]:
             live.append(lead)
             leads.append(lead)
     return [
-        Track(np.array(lead.indices), *np.array(lead.figures).T[[X, TOP, BOTTOM, SPREAD, MASS]])
+        Track(np.array(lead.indices), *np.array(lead.figures).T[[X, TOP, BOTTOM, SPREAD]])
         for lead in leads
         if len(lead.indices) >= MIN_SIGHTINGS
     ]

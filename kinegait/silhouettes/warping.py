@@ -1,5 +1,7 @@
 """Homographies, and pictures read through them. Pixel centres are at whole numbers."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -9,12 +11,6 @@ from kinegait.conventions import Floats, Image
 def corners(size: tuple[int, ...]) -> Floats:
     """[corner, xy] of a picture of this width and height, clockwise from the top left."""
     return np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (np.array(size) - 1.0)
-
-
-def project(homographies: Floats, points: Floats) -> Floats:
-    """Points [..., point, xy] through homographies [..., 3, 3]."""
-    mapped = points @ homographies[..., :2].swapaxes(-1, -2) + homographies[..., None, :, 2]
-    return mapped[..., :2] / mapped[..., 2:]
 
 
 def scaling(x: float, y: float) -> Floats:
@@ -53,3 +49,16 @@ def sample(
     outline = cv2.perspectiveTransform(corners(picture.shape[1::-1])[None], cv2.invert(to_picture)[1])
     cv2.fillConvexPoly(in_view, np.rint(outline.clip(-1e4, 1e4)).astype(np.int32), 255)
     return image, in_view
+
+
+def warp_evidence(crops: Iterable[Image], to_crops: Floats, size: tuple[int, int], border: int) -> Image:
+    """Signed evidence read through a homography per frame. Beyond a constant border it is 0."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    # OpenCV warps no signed bytes, so the sign bit is flipped there and back.
+    views = [
+        cv2.warpPerspective(
+            crop.view(np.uint8) ^ 128, warp, size, flags=flags, borderMode=border, borderValue=128
+        )
+        for crop, warp in zip(crops, to_crops, strict=True)
+    ]
+    return (np.array(views, np.uint8) ^ 128).view(np.int8)

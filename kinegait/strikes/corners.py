@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 
 from kinegait.conventions import Floats
-from kinegait.floor import CELL, SideView
+from kinegait.floor.side_view import CELL, SOLE_STRIP, SideView
 
 # In body heights: the strip that holds a planted foot, and how far a corner counts as near.
 FOOT_STRIP = (-0.05, 0.075)
 PROXIMITY_REACH = 0.075
-SOLE_STRIP, FOOT_LENGTH = (0.0, 0.04), 0.16
+FOOT_LENGTH = 0.16
 
 
 def proximity_image(view: SideView) -> Floats:
