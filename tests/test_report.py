@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from kinegait import InputError, display, export
 from kinegait.cli import main
-from kinegait.export.drawing import BGR
+from kinegait.export.drawing import BGR, draw_legs
 from kinegait.export.overlay import overlay_frames
 from kinegait.simulate import simulate
 from kinegait.sources import Frame, Recording, open_recording
@@ -130,3 +130,13 @@ def test_the_overlay_is_a_webm_of_the_same_length(true_analysis, tmp_path, capfd
     times = [frame.time_s for frame in open_recording(tmp_path / "övérlay.webm").frames()]
     assert times == pytest.approx(clip.times, abs=0.002)
     assert capfd.readouterr().err == ""
+
+
+def test_a_leg_whose_foot_was_lost_is_drawn_without_its_toe():
+    picture = np.zeros((200, 100, 3), np.uint8)
+    legs = np.full((2, 5, 2), np.nan)
+    legs[0, :4] = [(50, 10), (50, 90), (50, 170), (40, 185)]
+    draw_legs(picture, legs, "left")
+    assert tuple(picture[50, 50]) == tuple(picture[130, 50]) == BGR["left"]
+    assert not picture[:, 65:].any()
+    assert not picture[:, :30].any()

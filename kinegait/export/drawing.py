@@ -45,13 +45,14 @@ def draw_legs(picture: Image, legs: Floats, facing: str) -> None:
     """Draw [side, point, xy] in place. The leg on the side that the walker faces is the near one."""
     for side in sorted(SIDES, key=lambda side: side == facing):
         leg = legs[SIDES.index(side)]
-        if np.isnan(leg).any():
+        if np.isnan(leg[:TOE]).any():
             continue
+        # A foot that was lost against the floor has no toe.
+        bones = [HIP, KNEE, ANKLE, HEEL] + ([] if np.isnan(leg[TOE]).any() else [TOE, ANKLE])
         width = max(2, round(LINE_WIDTH * leg_length(leg)))
-        points = np.rint(leg * 2**SUBPIXEL_BITS).astype(np.int32)
+        points = np.rint(leg[bones] * 2**SUBPIXEL_BITS).astype(np.int32)
         for colour, rim in ((WHITE, 1), (BGR[side], 0)):
-            path = points[[HIP, KNEE, ANKLE, HEEL, TOE, ANKLE]]
-            cv2.polylines(picture, [path], False, colour, width + 2 * rim, cv2.LINE_AA, SUBPIXEL_BITS)
+            cv2.polylines(picture, [points], False, colour, width + 2 * rim, cv2.LINE_AA, SUBPIXEL_BITS)
             for joint in points[:HEEL]:
                 radius = (width + 1 + rim) << SUBPIXEL_BITS
                 cv2.circle(picture, joint, radius, colour, cv2.FILLED, cv2.LINE_AA, SUBPIXEL_BITS)
