@@ -130,7 +130,7 @@ def connect(scheduler: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('A cluster needs Dask. Install it with: pip install "kinegait[dask]"') from None
+        raise InputError('A cluster needs Dask. Install it with: pip install "dask[distributed]"') from None
     try:
         return Client(scheduler, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
