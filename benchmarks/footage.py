@@ -12,14 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from truth import read_clips
+from truth import ANGLES, read_clips
 
 import kinegait
-from kinegait.conventions import JOINTS, SIDES
+from kinegait.conventions import JOINTS
 from kinegait.simulate.hardships import HARDSHIPS, spoil
 from kinegait.sources import open_recording
-
-ANGLES = [f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS]
 
 
 def score_real_footage(shared, out):

@@ -6,11 +6,11 @@ python benchmarks/parameters.py DATA out --healthy real
 """
 
 import argparse
-import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from truth import Clip, read_clips
 
 import kinegait
 from kinegait.conventions import SIDES
@@ -30,10 +30,10 @@ def along_floor(meta: dict, x_px: float, y_px: float) -> float:
     return (x - height * ray[0] / ray[1]) / meta["body_height_m"]
 
 
-def true_parameters(clip: Path) -> dict[str, float | None]:
-    meta = json.loads((clip / "meta.json").read_text())
+def true_parameters(clip: Clip) -> dict[str, float | None]:
+    meta = clip.meta
     unknown = ["advance", "trunk_lean_deg", *(f"{side}_hip_trunk_deg" for side in SIDES)]
-    angles = pd.read_csv(clip / "truth.csv").assign(walk=1, **dict.fromkeys(unknown, np.nan))
+    angles = clip.table.assign(walk=1, **dict.fromkeys(unknown, np.nan))
     events = pd.DataFrame(
         event | {"walk": 1, "side": side, "event": kind}
         for side in SIDES
@@ -58,15 +58,16 @@ def main() -> None:
 
     errors = []
     print("Flagged side differences, left minus right: measured (true)")
-    for clip in sorted((arguments.data / "truth").iterdir()):
-        result = arguments.results / clip.name
-        if not clip.name.startswith(("normal", "atypical")) or not (result / "angles.csv").exists():
+    for clip in read_clips(arguments.data / "truth", ["normal", "atypical"]):
+        result = arguments.results / clip.folder.name
+        if not (result / "angles.csv").exists():
             continue
         found, true = sides(kinegait.load(result).walks[0].parameters), sides(true_parameters(clip))
-        errors += [found - true] * clip.name.startswith("normal")
+        if clip.meta["condition"] == "normal":
+            errors.append(found - true)
         for row, said, real in zip(ROWS, found @ (1, -1), true @ (1, -1), strict=True):
             if row.stands_out(said):
-                print(f"  {clip.name:<28}{row.label:<36}{said:+7.2f} ({real:+.2f})")
+                print(f"  {clip.folder.name:<28}{row.label:<36}{said:+7.2f} ({real:+.2f})")
 
     error = np.array(errors)
     table = {

@@ -8,6 +8,8 @@ import pandas as pd
 
 from kinegait.conventions import JOINTS, SIDES
 
+ANGLES = [f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS]
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -17,8 +19,7 @@ class Clip:
 
     def angles(self, frames):
         """[frame, side, joint] in degrees."""
-        columns = [f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS]
-        return self.table[columns].to_numpy()[frames].reshape(-1, 2, 3)
+        return self.table[ANGLES].to_numpy()[frames].reshape(-1, 2, 3)
 
     def errors(self, angles, frames):
         """[frame, leg, joint] in degrees, and which side each leg turned out to be."""
