@@ -8,3 +8,4 @@ from .errors import NoWalkError as NoWalkError
 from .errors import OutputError as OutputError
 from .pipeline import extract as extract
 from .settings import Settings as Settings
+from .trajectories import Trajectories as Trajectories

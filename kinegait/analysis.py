@@ -15,12 +15,16 @@ import pandas as pd
 
 from kinegait.errors import InputError, OutputError
 from kinegait.files import write_csv, write_json, writing
+from kinegait.kinematics import cautions
+from kinegait.kinematics.tables import read_angle_table
 from kinegait.settings import Settings
 from kinegait.sources import storage
 from kinegait.sources.saved import ANGLES, EVENTS, SUMMARY
+from kinegait.trajectories import Trajectories
 
 FORMAT = "kinegait result"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+MODEL_OF_FORMAT_1 = "0.1.0"
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Walk:
     warnings: list[str]
     parameters: dict[str, float | None]
     body: dict[str, float]
+    gait: str = "walking"
+    backwards: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +58,21 @@ class Analysis:
     walks: list[Walk]
     settings: Settings = field(default_factory=Settings)
     source: str | None = None
+    model: str = "unknown"
+
+    @property
+    def trajectories(self) -> list[Trajectories]:
+        """Each of `walks` as arrays, from its first frame to its last."""
+        return [self._trajectories(walk) for walk in self.walks]
+
+    def _trajectories(self, walk: Walk) -> Trajectories:
+        rows = self.angles[self.angles["frame"].between(walk.first_frame, walk.last_frame)]
+        facts = {
+            name: getattr(walk, name) for name in ("facing", "backwards", "gait", "side_confidence", "body")
+        }
+        warnings = [text for text in walk.warnings if not text.startswith(cautions.OPENINGS)]
+        own = rows["walk"].fillna(walk.walk) == walk.walk
+        return read_angle_table(rows[own], **facts, model=self.model, warnings=warnings)
 
     def save(self, folder: str | Path) -> None:
         """Write angles.csv, events.csv and summary.json, from which `load` gives back the same numbers.
@@ -79,6 +100,7 @@ class Analysis:
         return {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
+            "model": self.model,
             "versions": versions(),
             "source": self.source,
             "settings": asdict(self.settings),
@@ -98,17 +120,34 @@ def load(folder: str | Path) -> Analysis:
         if summary["format_version"] > FORMAT_VERSION:
             raise InputError(f"{folder} was saved by a later version of kinegait. Upgrade to read it.")
         angles, events = (_read(folder / name, summary["column_types"][name]) for name in (ANGLES, EVENTS))
+        if summary["format_version"] == 1:
+            summary, events = _from_format_1(summary, events)
         walks = [_walk(**walk) for walk in summary["walks"]]
         if not {frame for walk in walks for frame in (walk.first_frame, walk.last_frame)} <= set(
             angles.frame
         ):
             raise ValueError(f"{ANGLES} lacks frames")
-        return Analysis(angles, events, walks, Settings(**summary["settings"]), summary["source"])
+        return Analysis(
+            angles, events, walks, Settings(**summary["settings"]), summary["source"], summary["model"]
+        )
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{folder} is not a result as kinegait saved it: a file was changed or damaged. "
             "Extract the recording again."
         ) from error
+
+
+def _from_format_1(summary: dict[str, Any], events: pd.DataFrame) -> tuple[dict[str, Any], pd.DataFrame]:
+    """It said only in a warning that a walk goes backwards."""
+    for walk in summary["walks"]:
+        walk["backwards"] = any(text.startswith(cautions.BACKWARDS) for text in walk["warnings"])
+    backwards = [walk["walk"] for walk in summary["walks"] if walk["backwards"]]
+    events = events.assign(
+        contact=pd.Series(math.nan, events.index, object),
+        gait="walking",
+        backwards=events["walk"].isin(backwards),
+    )
+    return summary | {"model": MODEL_OF_FORMAT_1}, events
 
 
 @cache

@@ -1,33 +1,22 @@
-"""extract(): calls the stages in order."""
+"""extract(): from a recording to its trajectories, and from those to the result."""
 
-import math
 import os
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from kinegait.analysis import Analysis, Walk
-from kinegait.body import Anatomy, shipped_anatomy
+from kinegait.conventions import SIDES
 from kinegait.errors import NoWalkError
-from kinegait.fitting import fit_pass
 from kinegait.kinematics import gait_parameters
 from kinegait.kinematics.cautions import cautions
-from kinegait.kinematics.checks import check_fit, check_steps
 from kinegait.kinematics.events import find_events
-from kinegait.kinematics.measurement import Measurement, join, measure
-from kinegait.kinematics.naming import left_probability
 from kinegait.kinematics.tables import angle_table, event_table, on_every_frame
-from kinegait.motion import Template, load_template
+from kinegait.measuring import Measured, measure
 from kinegait.settings import Settings
-from kinegait.silhouettes import Pass, find_passes
-from kinegait.sources import Frame, Source, open_recording, read_background
-
-# The frames that a refused pass spanned, and why it was refused.
-Refusals = list[tuple[range, NoWalkError]]
-# A walk with its rows of the angles and of the events.
-Described = tuple[Walk, pd.DataFrame, pd.DataFrame]
+from kinegait.sources import Recording, Source, open_recording
+from kinegait.trajectories import Trajectories
 
 
 def extract(source: Source, **options: Any) -> Analysis:
@@ -36,95 +25,65 @@ def extract(source: Source, **options: Any) -> Analysis:
     The options are the fields of `Settings`. Raises `InputError` if the source cannot be read, and
     `NoWalkError` if it shows no walk that can be measured.
     """
-    settings = Settings(**options)
-    return analyse(source, settings, load_template(settings.template), shipped_anatomy())
+    return analyse(source, Settings(**options))
 
 
-def analyse(source: Source, settings: Settings, template: Template, anatomy: Anatomy) -> Analysis:
-    background = None if settings.background is None else read_background(settings.background)
+def analyse(source: Source, settings: Settings, *models: Any) -> Analysis:
+    """`models` go to `measure`, in place of the shipped ones."""
     recording = open_recording(source, settings.fps)
-    times: dict[int, float] = {}
-
-    def frames() -> Iterator[Frame]:
-        for frame in recording.frames():
-            times[frame.number] = frame.time_s
-            yield frame
-
-    refusals: Refusals = []
-    passes = find_passes(replace(recording, frames=frames), background, settings.person)
     try:
-        measurements = _measure_passes(passes, template, anatomy, refusals)
-        walks, angles, events = zip(*_describe_walks(measurements, times, settings, refusals), strict=True)
+        measured = measure(recording, settings, *models)
+        if not measured.walks:
+            # The longest pass is the likeliest to be what the user meant to film.
+            raise max(measured.refused, key=lambda refusal: len(refusal[0]))[1]
     except NoWalkError as error:
-        # A file that was cut short, say, may be the whole reason.
-        raise NoWalkError(" ".join([*recording.warnings, str(error)])) from None
+        if recording.warnings:  # a file that was cut short, say, may be the whole reason
+            error = NoWalkError(" ".join([*recording.warnings, str(error)]))
+        raise error from None
+    analysis = _describe(measured, recording, settings)
+    return replace(analysis, source=str(source) if isinstance(source, str | os.PathLike) else None)
+
+
+def _describe(measured: Measured, recording: Recording, settings: Settings) -> Analysis:
+    described = [_describe_walk(walk, number, settings) for number, walk in enumerate(measured.walks, 1)]
+    walks, angles, events = map(list, zip(*described, strict=True))
+    # A fragment at the picture's edge is not worth a word, but a pass as long as a measured one is.
+    shortest = min(walk.last_frame - walk.first_frame for walk in walks)
+    walks[0].warnings.extend(
+        f"Frames {span.start} to {span.stop} were left empty. {error}"
+        for span, error in measured.refused
+        if len(span) >= shortest
+    )
     return Analysis(
-        recording.restore_repeats(on_every_frame(pd.concat(angles).drop(columns="time_s"), times)),
+        recording.restore_repeats(on_every_frame(pd.concat(angles), measured.times)),
         pd.concat(events, ignore_index=True),
         [replace(walk, warnings=[*walk.warnings, *recording.warnings]) for walk in walks],
         settings,
-        str(source) if isinstance(source, str | os.PathLike) else None,
+        model=measured.walks[0].model,
     )
-
-
-def _measure_passes(
-    passes: Iterable[Pass], template: Template, anatomy: Anatomy, refusals: Refusals
-) -> list[Measurement]:
-    measurements: list[Measurement] = []
-    for found in passes:
-        try:
-            measurement = measure(check_fit(fit_pass(found, template, anatomy)))
-            if found.continues and measurements and (joined := join(measurements[-1], measurement)):
-                measurements[-1] = joined
-            else:
-                measurements.append(measurement)
-        except NoWalkError as error:
-            # Without its traceback, which would keep the pass's pictures in memory.
-            refusals.append((range(*found.silhouettes.frames[[0, -1]]), error.with_traceback(None)))
-        del found  # before the next pass is read
-    return measurements
-
-
-def _describe_walks(
-    measurements: list[Measurement], times: dict[int, float], settings: Settings, refusals: Refusals
-) -> list[Described]:
-    described: list[Described] = []
-    for measurement in measurements:
-        try:
-            described.append(_describe_walk(measurement, len(described) + 1, times, settings))
-        except NoWalkError as error:
-            refusals.append((range(*measurement.series.frames[[0, -1]]), error))
-    if not described:
-        # The longest pass is the likeliest to be what the user meant to film.
-        raise max(refusals, key=lambda refusal: len(refusal[0]))[1]
-    # A fragment at the picture's edge is not worth a word, but a pass as long as a measured one is.
-    shortest = min(walk.last_frame - walk.first_frame for walk, _, _ in described)
-    described[0][0].warnings.extend(
-        f"Frames {span.start} to {span.stop} were left empty. {error}"
-        for span, error in refusals
-        if len(span) >= shortest
-    )
-    return described
 
 
 def _describe_walk(
-    measurement: Measurement, number: int, times: dict[int, float], settings: Settings
-) -> Described:
-    series = measurement.series
-    events = find_events(series)
-    check_steps(series, events)
-    left = left_probability(measurement, events, settings.first_strike if number == 1 else None)
-    if left < 0.5:
-        series, events = series.exchanged(), [replace(event, leg=1 - event.leg) for event in events]
-    side_confidence = round(max(left, 1 - left), 3)
-
-    timed = not math.isnan(times[series.frames[0]])
-    angle_rows, event_rows = angle_table(series, number), event_table(events, number, timed)
-    angle_rows["time_s"] = [times[frame] for frame in angle_rows["frame"]]
-    parameters = gait_parameters(angle_rows, event_rows, settings.height_m)
-    warnings = cautions(measurement, side_confidence, parameters["cadence_steps_per_min"], timed)
-    first, last = map(int, angle_rows["frame"].iloc[[0, -1]])
-    walk = Walk(
-        number, first, last, measurement.facing, side_confidence, warnings, parameters, measurement.body
+    walk: Trajectories, number: int, settings: Settings
+) -> tuple[Walk, pd.DataFrame, pd.DataFrame]:
+    if number == 1 and settings.first_strike:
+        leg = next(event.leg for event in find_events(walk) if event.kind == "heel_strike")
+        walk = replace(walk if SIDES[leg] == settings.first_strike else walk.swapped(), side_confidence=1.0)
+    angles, events = angle_table(walk, number), event_table(find_events(walk), walk, number)
+    parameters = gait_parameters(angles, events, settings.height_m)
+    warnings = [*cautions(walk, parameters.get("cadence_steps_per_min")), *walk.warnings]
+    first, last = map(int, angles["frame"].iloc[[0, -1]])
+    sure = round(walk.side_confidence, 3)
+    summary = Walk(
+        number,
+        first,
+        last,
+        walk.facing,
+        sure,
+        warnings,
+        parameters,
+        walk.body,
+        walk.gait,
+        bool(walk.backwards),
     )
-    return walk, angle_rows, event_rows
+    return summary, angles, events

@@ -68,7 +68,19 @@ def true_analysis():
                 "ankle_height": anatomy.ANKLE_HEIGHT,
             }
             body |= {"heel": heel, "toe": clip.build.sole - heel}
-            walks.append(Walk(i + 1, first, last, clip.scenario.facing, 1.0, [], parameters, body))
+            walks.append(
+                Walk(
+                    i + 1,
+                    first,
+                    last,
+                    clip.scenario.facing,
+                    1.0,
+                    [],
+                    parameters,
+                    body,
+                    backwards=clip.scenario.backwards,
+                )
+            )
         return Analysis(
             pd.concat(angles, ignore_index=True), pd.concat(events, ignore_index=True), walks, settings
         )

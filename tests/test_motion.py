@@ -8,8 +8,8 @@ from click.testing import CliRunner
 import kinegait
 from kinegait.cli import main
 from kinegait.conventions import HEEL, HIP
+from kinegait.kinematics.contacts import heel_strikes, toe_offs
 from kinegait.motion import load_template, place
-from kinegait.motion.contacts import heel_strikes, toe_offs
 from kinegait.motion.descriptors import describe, position, trace
 from kinegait.motion.learning import COLUMNS, learn_template, read_joint_paths
 from kinegait.strikes import Strikes

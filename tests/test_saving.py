@@ -40,7 +40,7 @@ def test_the_users_own_files_are_not_overwritten(name, analysis, tmp_path):
 def test_a_later_format_is_refused(analysis, tmp_path):
     analysis.save(tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
-    (tmp_path / "summary.json").write_text(json.dumps(summary | {"format_version": 2}))
+    (tmp_path / "summary.json").write_text(json.dumps(summary | {"format_version": 99}))
     with pytest.raises(InputError, match="later version"):
         kinegait.load(tmp_path)
 

@@ -13,8 +13,8 @@ from kinegait.conventions import Ints
 from kinegait.errors import NoWalkError
 from kinegait.fitting import FittedPass, fit_pass
 from kinegait.floor.side_view import BOTTOM, CELL
-from kinegait.kinematics.checks import check_fit
 from kinegait.motion import load_template
+from kinegait.refusals import check_fit
 from kinegait.settings import Settings
 from kinegait.silhouettes import CERTAIN, Silhouettes, find_passes
 from kinegait.sources import Source, open_recording, read_background

@@ -1,4 +1,4 @@
-"""From the fitted body to angles, events and gait parameters."""
+"""From trajectories to events, cycles and gait parameters."""
 
 from kinegait.kinematics.curves import gait_cycles, mean_cycle
 from kinegait.kinematics.parameters import gait_parameters, stride_table

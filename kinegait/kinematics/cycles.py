@@ -98,10 +98,6 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
     periods = waits[waits < LONGEST_STRIDE * usual]
     period = float(mean_of_seen(periods))
 
-    # Going forward, the heel comes to rest with its thigh ahead of the other.
-    ahead = left.curves[:, 0] - right.curves[:, 0]
-    lead = np.append(np.interp(left.strikes, clock, ahead), np.interp(right.strikes, clock, -ahead))
-
     # A line through every frame, because the trunk surges and slows within each step.
     advance = angles["advance"].to_numpy(float)
     seen = np.isfinite(advance)
@@ -109,7 +105,9 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
 
     cycles = _leg_cycles(left, right, clock, period) + _leg_cycles(right, left, clock, period)
     cycles.sort(key=lambda cycle: cycle.frame)
-    return WalkCycles(walk, timed, bool(np.nansum(lead) < 0), speed, periods, cycles)
+    return WalkCycles(
+        walk, timed, "backwards" in events and bool(events["backwards"].any()), speed, periods, cycles
+    )
 
 
 def _legs(angles: pd.DataFrame, events: pd.DataFrame, clock_name: str) -> list[_Leg]:

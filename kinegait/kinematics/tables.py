@@ -1,68 +1,110 @@
-"""A walk as the rows of angles.csv and events.csv."""
+"""A walk as the rows of angles.csv and events.csv, and back."""
 
-from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kinegait.conventions import HIP, JOINTS, POINTS, SIDES, Floats
+from kinegait.conventions import HEEL, HIP, JOINTS, POINTS, SIDES, Floats
 from kinegait.kinematics.events import Event
-from kinegait.kinematics.measurement import PerFrame
+from kinegait.trajectories import SHAPES, Trajectories
 
 # Finer than any camera resolves, and short to write.
 DEGREE_DECIMALS, PIXEL_DECIMALS, HEIGHT_DECIMALS = 2, 2, 5
 
 
-def angle_table(series: PerFrame, walk: int) -> pd.DataFrame:
-    """A row per frame with a measured leg. Leg 0 is the left one."""
-    series = series[series.measured.sum(axis=1) > 0]
+def _per_side(*names: str) -> list[str]:
+    return [f"{side}_{name}" for side in SIDES for name in names]
 
-    def per_leg(names: list[str], values: Floats, decimals: int) -> dict[str, Floats]:
-        values = np.where(series.measured[..., None], values.reshape(len(values), 2, -1), np.nan).round(
-            decimals
-        )
-        columns = values.reshape(len(values), -1).T
-        return {
-            f"{side}_{name}": column
-            for (side, name), column in zip(product(SIDES, names), columns, strict=True)
-        }
 
-    trunk_x, trunk_y = series.trunk.round(HEIGHT_DECIMALS).T
+def _per_point(unit: str) -> list[str]:
+    return _per_side(*(f"{point}_{axis}_{unit}" for point in POINTS for axis in "xy"))
+
+
+# The columns that hold each array of `Trajectories`, and their decimals.
+COLUMNS = {
+    "angles_deg": (_per_side(*(f"{joint}_deg" for joint in JOINTS)), DEGREE_DECIMALS),
+    "trunk": (["trunk_x", "trunk_y"], HEIGHT_DECIMALS),
+    "pixels": (_per_point("px"), PIXEL_DECIMALS),
+    "confidence": (_per_side("confidence"), 3),
+    "advance": (["advance"], HEIGHT_DECIMALS),
+    "lean_deg": (["trunk_lean_deg"], DEGREE_DECIMALS),
+    "hip_trunk": (_per_side("hip_trunk_deg"), DEGREE_DECIMALS),
+    "uncertainty_deg": (_per_side(*(f"{joint}_sd_deg" for joint in JOINTS)), DEGREE_DECIMALS),
+    "neck_px": (["neck_x_px", "neck_y_px"], PIXEL_DECIMALS),
+    "points": (_per_point("heights"), HEIGHT_DECIMALS),
+}
+
+
+def angle_table(walk: Trajectories, number: int) -> pd.DataFrame:
+    """A row per frame with a measured leg."""
+    walk = walk[walk.measured.sum(axis=1) > 0]
+    derived = {"advance": walk.advance, "hip_trunk": walk.angles_deg[..., HIP] + walk.lean_deg[:, None]}
+    table = {
+        "frame": walk.frames,
+        "time_s": walk.clock if walk.timed else np.nan,
+        "walk": pd.array(np.full(len(walk), number), "Int64"),
+    }
+    for name, (columns, decimals) in COLUMNS.items():
+        values = (vars(walk) | derived)[name].reshape(len(walk), len(columns)).round(decimals)
+        table |= dict(zip(columns, values.T, strict=True))
+    return pd.DataFrame(table)
+
+
+def read_angle_table(rows: pd.DataFrame, **facts: Any) -> Trajectories:
+    """A walk from its rows. `facts` are the fields that the table does not hold."""
+    arrays = {
+        name: rows.reindex(columns=columns).to_numpy(float).reshape(len(rows), *SHAPES[name])
+        for name, (columns, _) in COLUMNS.items()
+        if name in SHAPES
+    }
+    timed = bool(rows["time_s"].notna().all())
+    clock = rows["time_s" if timed else "frame"].to_numpy(float)
+    walk = dict(frames=rows["frame"].to_numpy(), clock=clock, timed=timed, **arrays, **facts)
+    if COLUMNS["points"][0][0] not in rows:
+        walk["points"] = _points_from_angles(rows, arrays["angles_deg"], facts["body"], facts["backwards"])
+    return Trajectories(**walk)
+
+
+def _points_from_angles(
+    rows: pd.DataFrame, angles: Floats, body: dict[str, float], backwards: bool
+) -> Floats:
+    """For results of format 1, which kept no points in the walking plane. x + iy turns with a product."""
+    hip, knee, ankle = np.moveaxis(np.radians(angles), -1, 0)
+    thigh, shank, foot = np.exp(1j * np.array([hip, hip - knee, hip - knee + ankle]))
+    length = {name: body.get(name, np.nan) for name in ("thigh", "shank", "ankle_height", "heel", "toe")}
+    knees = -1j * length["thigh"] * thigh
+    ankles = knees - 1j * length["shank"] * shank
+    soles = ankles - 1j * length["ankle_height"] * foot
+    ends = [soles - length["heel"] * foot, soles + length["toe"] * foot]
+    about_hip = np.stack([np.zeros_like(knees), knees, ankles, *ends], axis=-1)
+    # One foot or the other is always on the floor. That alone gives the hips' height in a centred crop.
+    standing = pd.Series(-about_hip[..., HEEL:].imag.min(axis=(1, 2)), rows.index)
+    height = (rows["trunk_y"] + (standing - rows["trunk_y"]).median()).fillna(standing)
+    x = rows["advance"].to_numpy(float)[:, None, None] + about_hip.real * (-1 if backwards else 1)
+    return np.stack([x, height.to_numpy(float)[:, None, None] + about_hip.imag], axis=-1)
+
+
+def event_table(events: list[Event], walk: Trajectories, number: int) -> pd.DataFrame:
+    """Each row also says how the walk goes, so that the two tables are all that the parameters need."""
     return pd.DataFrame(
         {
-            "frame": series.frames,
-            "walk": pd.array(np.full(len(series.frames), walk), "Int64"),
-            **per_leg([f"{joint}_deg" for joint in JOINTS], series.angles, DEGREE_DECIMALS),
-            "trunk_x": trunk_x,
-            "trunk_y": trunk_y,
-            **per_leg(
-                [f"{point}_{axis}_px" for point in POINTS for axis in "xy"], series.pixels, PIXEL_DECIMALS
-            ),
-            **per_leg(["confidence"], series.confidence, 3),
-            "advance": series.ground[:, :, HIP, 0].mean(axis=1).round(HEIGHT_DECIMALS),
-            "trunk_lean_deg": series.lean_deg.round(DEGREE_DECIMALS),
-            **per_leg(["hip_trunk_deg"], series.angles[..., HIP] + series.lean_deg[:, None], DEGREE_DECIMALS),
-        }
-    )
-
-
-def event_table(events: list[Event], walk: int, timed: bool) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "walk": walk,
+            "walk": number,
             "side": [SIDES[event.leg] for event in events],
             "event": [event.kind for event in events],
             "frame": [round(event.frame, 3) for event in events],
-            "time_s": [round(event.clock, 5) if timed else np.nan for event in events],
+            "time_s": [round(event.clock, 5) if walk.timed else np.nan for event in events],
             "x_px": [round(event.pixel[0], PIXEL_DECIMALS) for event in events],
             "y_px": [round(event.pixel[1], PIXEL_DECIMALS) for event in events],
             "advance": [round(event.advance, HEIGHT_DECIMALS) for event in events],
+            "contact": pd.Series([event.contact or np.nan for event in events], dtype=object),
+            "gait": walk.gait,
+            "backwards": bool(walk.backwards),
         }
     )
 
 
 def on_every_frame(measured: pd.DataFrame, times: dict[int, float]) -> pd.DataFrame:
-    """Give each frame of the recording its row and its time, measured or not."""
+    """Give each frame of the recording its row and its own time, measured or not."""
     table = measured.drop_duplicates("frame").set_index("frame").reindex(pd.Index(list(times), name="frame"))
-    table.insert(0, "time_s", list(times.values()))
-    return table.reset_index()
+    return table.assign(time_s=list(times.values())).reset_index()

@@ -10,7 +10,7 @@ import numpy as np
 
 from kinegait.conventions import ANKLE, HEEL, HIP, POINTS, SIDES, TOE, Floats
 from kinegait.errors import InputError
-from kinegait.motion.contacts import heel_strikes
+from kinegait.kinematics.contacts import heel_strikes
 from kinegait.motion.descriptors import describe
 from kinegait.motion.template import Template
 from kinegait.sources import number_column, read_table

@@ -45,4 +45,8 @@ def event_table(times: Floats, legs: Floats, pixels: Floats, speed: float, fps: 
                 advance = np.sign(speed) * legs[i, s, point, 0]
                 rows.append((1, side, event, time * fps, time, *pixels[i, s, point], advance))
     columns = ["walk", "side", "event", "frame", "time_s", "x_px", "y_px", "advance"]
-    return pd.DataFrame(rows, columns=columns).sort_values("frame", ignore_index=True)
+    return (
+        pd.DataFrame(rows, columns=columns)
+        .sort_values("frame", ignore_index=True)
+        .assign(backwards=speed < 0)
+    )

@@ -1,6 +1,6 @@
-"""A fitted pass as quantities in the order of time, its legs not yet named."""
+"""A fitted pass as trajectories, its legs not yet named."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,48 +10,22 @@ from kinegait.body.outline import ASPECT
 from kinegait.body.pose import LEAN, PELVIS_X, PELVIS_Y, joint_angles_deg
 from kinegait.body.posing import landmarks
 from kinegait.camera import transform
-from kinegait.conventions import ANKLE, HIP, TOE, Bools, Floats, Ints
+from kinegait.conventions import ANKLE, HIP, KNEE, TOE, Bools, Floats
 from kinegait.fitting import FittedPass
+from kinegait.trajectories import SHAPES, Trajectories
+
+MODEL = "0.1.0"
 
 
 @dataclass(frozen=True)
-class PerFrame:
-    """Lengths are in body heights, with x along the floor the way the walker travels.
-
-    angles: [frame, leg, joint] in degrees. pixels, ground: [frame, leg, point, xy].
-    trunk: [frame, xy] about its steady advance.
-    """
-
-    frames: Ints
-    clock: Floats
-    angles: Floats
-    pixels: Floats
-    ground: Floats
-    trunk: Floats
-    lean_deg: Floats
-    confidence: Floats
-    measured: Bools
-
-    def __getitem__(self, rows: slice | Bools) -> "PerFrame":
-        return PerFrame(*(getattr(self, field.name)[rows] for field in fields(self)))
-
-    def exchanged(self) -> "PerFrame":
-        names = ("angles", "pixels", "ground", "confidence", "measured")
-        return replace(self, **{name: getattr(self, name)[:, ::-1] for name in names})
-
-
-@dataclass(frozen=True)
-class Measurement:
+class Readout:
     """`near_log_odds` is that leg 0 is nearer the camera."""
 
-    series: PerFrame
-    facing: str
-    backwards: bool
+    walk: Trajectories
     near_log_odds: float
-    body: dict[str, float]
 
 
-def measure(fitted: FittedPass) -> Measurement:
+def read_out(fitted: FittedPass, timed: bool) -> Readout:
     fit, course, silhouettes = fitted.fit, fitted.course, fitted.silhouettes
     height = stature(fit.shape)
     # The fit takes a squeezed plane back out about the pelvis; the pelvis's own advance is squeezed too.
@@ -66,22 +40,32 @@ def measure(fitted: FittedPass) -> Measurement:
     pixels = transform((silhouettes.to_picture @ course.to_scene)[:, None], landmarks(fit.posed.seen))
     lost = ~fitted.support.foot_measured
     angles[lost, ANKLE], pixels[lost, TOE], ground[lost, TOE] = np.nan, np.nan, np.nan
+    unseen = ~fitted.support.measured
+    angles[unseen], pixels[unseen], ground[unseen, KNEE:] = np.nan, np.nan, np.nan
+    gone = unseen.all(axis=1)
+    ground[gone], trunk[gone | course.recentred] = np.nan, np.nan
     travel = -1 if fitted.backwards else 1
-    series = PerFrame(
-        frames=silhouettes.frames,
-        clock=travel * silhouettes.clock,
-        angles=angles,
-        pixels=pixels,
-        ground=ground * [travel, 1],
-        trunk=np.full_like(trunk, np.nan) if course.recentred else trunk,
-        lean_deg=-np.degrees(fit.pose[:, LEAN]),
-        confidence=fitted.support.confidence,
-        measured=fitted.support.measured,
-    )
-    facing = "right" if course.camera.faces_right else "left"
     appearance = describe_appearance(silhouettes.evidence, course.to_crops, fit, fitted.support.measured)
-    body = describe_build(fit.shape) | appearance
-    return Measurement(series[::travel], facing, fitted.backwards, fitted.near_log_odds, body)
+    walk = Trajectories(
+        frames=silhouettes.frames[::travel],
+        clock=travel * silhouettes.clock[::travel],
+        timed=timed,
+        angles_deg=angles[::travel],
+        uncertainty_deg=np.full_like(angles, np.nan),
+        points=ground[::travel] * [travel, 1],
+        pixels=pixels[::travel],
+        neck_px=np.full_like(trunk, np.nan),
+        trunk=trunk[::travel],
+        lean_deg=np.where(gone, np.nan, -np.degrees(fit.pose[:, LEAN]))[::travel],
+        confidence=np.where(unseen, np.nan, fitted.support.confidence)[::travel],
+        facing="right" if course.camera.faces_right else "left",
+        backwards=fitted.backwards,
+        gait="walking",
+        side_confidence=0.5,
+        model=MODEL,
+        body=describe_build(fit.shape) | appearance,
+    )
+    return Readout(walk, fitted.near_log_odds)
 
 
 def _slip(toes: Floats, clock: Floats, planted: Bools) -> float:
@@ -98,23 +82,25 @@ def _about_steady_advance(pelvis: Floats, clock: Floats, phase: Floats, measured
     return pelvis - basis @ np.linalg.lstsq(basis[rows], pelvis[rows])[0]
 
 
-def join(earlier: Measurement, later: Measurement) -> Measurement | None:
+def join(earlier: Readout, later: Readout) -> Readout | None:
     """Two windows of one long pass as one, or None if they share no measured frame."""
-    first, second = earlier.series, later.series
+    first, second = earlier.walk, later.walk
     shared, here, there = np.intersect1d(first.frames, second.frames, return_indices=True)
     both = first.measured[here].all(axis=1) & second.measured[there].all(axis=1)
-    if not both.any() or earlier.facing != later.facing:
+    if not both.any() or first.facing != second.facing:
         return None
     shared, here, there = shared[both], here[both], there[both]
     odds = later.near_log_odds
-    hips = first.angles[here, :, HIP]
-    misses = [abs(hips - option.angles[there, :, HIP]).mean() for option in (second, second.exchanged())]
+    hips = first.angles_deg[here, :, HIP]
+    misses = [abs(hips - option.angles_deg[there, :, HIP]).mean() for option in (second, second.swapped())]
     if misses[1] < misses[0]:
-        second, odds = second.exchanged(), -odds
+        second, odds = second.swapped(), -odds
     cut = len(shared) // 2
-    shift = (first.ground[here[cut]] - second.ground[there[cut]])[:, HIP].mean(axis=0)
-    head, tail = first[: here[cut]], replace(second, ground=second.ground + shift)[there[cut] :]
-    series = PerFrame(*(np.concatenate([getattr(head, f.name), getattr(tail, f.name)]) for f in fields(head)))
+    shift = (first.points[here[cut]] - second.points[there[cut]])[:, HIP].mean(axis=0)
+    head, tail = first[: here[cut]], replace(second, points=second.points + shift)[there[cut] :]
+    walk = replace(
+        first, **{name: np.concatenate([getattr(head, name), getattr(tail, name)]) for name in SHAPES}
+    )
     # The windows share one camera and one walker, so their errors do not average out.
-    share = len(tail.frames) / len(series.frames)
-    return replace(earlier, series=series, near_log_odds=(1 - share) * earlier.near_log_odds + share * odds)
+    share = len(tail) / len(walk)
+    return Readout(walk, (1 - share) * earlier.near_log_odds + share * odds)

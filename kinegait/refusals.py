@@ -9,9 +9,9 @@ from kinegait.body.posing import landmarks
 from kinegait.conventions import HEEL, KNEE, Floats
 from kinegait.errors import NoWalkError, RunningError
 from kinegait.fitting import FittedPass
-from kinegait.kinematics.events import Event
-from kinegait.kinematics.measurement import PerFrame
-from kinegait.motion.contacts import TOE_OFF_SPEED
+from kinegait.kinematics.contacts import TOE_OFF_SPEED
+from kinegait.kinematics.events import find_events
+from kinegait.trajectories import Trajectories
 
 # Shown to work up to 30 degrees; the rest allows for the unknown lens, which the estimate depends on.
 MOST_OBLIQUE_DEG = 36
@@ -40,13 +40,14 @@ def check_fit(fitted: FittedPass) -> FittedPass:
     return fitted
 
 
-def check_steps(series: PerFrame, events: list[Event]) -> None:
-    legs = [event.leg for event in events if event.kind == "heel_strike"]
+def check_steps(walk: Trajectories) -> Trajectories:
+    legs = [event.leg for event in find_events(walk) if event.kind == "heel_strike"]
     if sum(before != after for before, after in pairwise(legs)) < 2:
         raise NoWalkError(
-            f"The walk is too short: {len(legs)} heel strike(s) in {series.measured.all(axis=1).sum()} "
+            f"The walk is too short: {len(legs)} heel strike(s) in {walk.measured.all(axis=1).sum()} "
             "measurable frames, and three alternating ones are needed. Film at least four steps."
         )
+    return walk
 
 
 def _signs_of_running(fitted: FittedPass) -> Floats:
