@@ -45,15 +45,17 @@ def enroll(
     with checking_the_call():
         check_settings({"fps": fps})
         found = labelled_inputs(inputs, subject)
-        exists = output.exists() and output.stat().st_size > 0
-        gallery = (Gallery.load(output) if exists else Gallery(features or "full")).remove(*remove)
-    if features not in (None, gallery.layout.features):
-        raise click.UsageError(f"{output} holds {gallery.layout.features} signatures. Choose another -o.")
+        # A trial, so that a wrong name or file is found before the measuring.
+        features = Gallery.load_or_new(output, features).remove(*remove).layout.features
     failures = Failures()
-    gallery.enroll(found, on_failure=failures, jobs=jobs, progress=True, fps=fps)
-    if gallery.people or remove:
-        gallery.save(output)
+    new = Gallery(features).enroll(found, on_failure=failures, jobs=jobs, progress=True, fps=fps)
+    if remove and failures:
+        failures(str(output), "Left as it was: nobody is removed unless every input can be measured.")
+        exit_if_failed(failures)
+    if new.people or remove:
+        with Gallery.editing(output, features) as gallery:
+            gallery.remove(*remove).add(new.subjects.tolist(), new.signatures)
         click.echo(f"{output} holds {len(gallery.subjects)} walks of {len(gallery.people)} people.")
-    for missing in sorted({str(item.subject) for item in found} - set(gallery.people)):
-        failures(missing, "Not enrolled: none of this person's walks could be measured.")
+    for missing in sorted({str(item.subject) for item in found} - set(new.people)):
+        failures(missing, "Nothing was enrolled: none of these walks could be measured.")
     exit_if_failed(failures)

@@ -1,7 +1,9 @@
 """The enrolled people, and their file."""
 
+import hashlib
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self
@@ -11,12 +13,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from kinegait.conventions import Ints
-from kinegait.errors import InputError
-from kinegait.files import atomic_path
+from kinegait.errors import InputError, OutputError
+from kinegait.files import atomic_path, locked
 from kinegait.recognition.matching import Matcher
 from kinegait.recognition.measuring import labelled_inputs, walk_signatures
 from kinegait.recognition.signature import Layout
 from kinegait.recognition.strangers import Strangers
+from kinegait.sources import storage
 
 FORMAT = "kinegait gallery"
 FORMAT_VERSION = 1
@@ -35,6 +38,7 @@ class Gallery:
         self.subjects = np.empty(0, str)
         self.signatures = np.empty((0, len(self.layout.names)), np.float32)
         self._learnt: tuple[Matcher, Strangers] | None = None
+        self._seen: dict[Path, bytes] = {}  # the digest of each file as this gallery last read or wrote it
 
     def __repr__(self) -> str:
         return f"<Gallery of {len(self.people)} people, {len(self.subjects)} walks, {self.layout.features}>"
@@ -102,10 +106,40 @@ class Gallery:
         return pd.DataFrame(columns, probe)
 
     def save(self, path: str | Path) -> None:
-        """Write one NumPy archive, whole or not at all. It replaces a gallery but no other file."""
+        """Write one NumPy archive, whole or not at all. A new one is readable by its owner only.
+
+        It replaces a gallery, but no other file, and not one that has changed since it was loaded.
+        """
         path = Path(path).expanduser()
-        if path.is_file() and path.stat().st_size:
+        with locked(path):
+            self._write(path)
+
+    @classmethod
+    @contextmanager
+    def editing(cls, path: str | Path, features: str | None = None) -> Iterator[Self]:
+        """The gallery at `path`, or a new one, saved if the block succeeds. Other editors wait their turn."""
+        path = Path(path).expanduser()
+        with locked(path):
+            gallery = cls.load_or_new(path, features)
+            yield gallery
+            gallery._write(path)
+
+    @classmethod
+    def load_or_new(cls, path: Path, features: str | None = None) -> Self:
+        """The gallery at `path`, which must hold these `features`, or an empty one if there is no file."""
+        gallery = cls.load(path) if _digest(path) else cls(features or "full")
+        if features not in (None, gallery.layout.features):
+            raise InputError(f"{path} holds {gallery.layout.features} signatures. Name another file.")
+        return gallery
+
+    def _write(self, path: Path) -> None:
+        if digest := _digest(path):
             _read(path)
+            if self._seen.get(path.resolve(), digest) != digest:
+                raise OutputError(
+                    f"{path} has changed since it was loaded, and saving would undo that. "
+                    "Make your change inside `with Gallery.editing(path) as gallery:`."
+                )
         content: dict[str, Any] = {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
@@ -117,18 +151,21 @@ class Gallery:
         # What was learnt is stored too, so that identifying one walk does not wait for it.
         for part in self._learn() if len(self.subjects) else ():
             content |= {field.name: getattr(part, field.name) for field in fields(part)}
-        with atomic_path(path) as draft, draft.open("wb") as file:
+        with atomic_path(path, private=True) as draft, draft.open("wb") as file:
             np.savez(file, **content)
+        self._seen[path.resolve()] = _digest(path)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        content = _read(Path(path).expanduser())
+        path = Path(path).expanduser()
+        digest, content = _digest(path), _read(path)
         try:
             if content["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{path} was saved by a later version of kinegait. Upgrade to read it.")
             gallery = cls(str(content["features"]))
             if content["names"].tolist() != gallery.layout.names:
                 raise InputError(f"{path} holds another version's signatures. Enrol again, into a new file.")
+            gallery._seen[path.resolve()] = digest
             gallery._hold(content["subjects"], content["signatures"])
             if len(gallery.subjects):
                 gallery._learnt = _restore(Matcher, content), _restore(Strangers, content)
@@ -188,6 +225,15 @@ class Gallery:
 
 def _restore(kind: Any, content: dict[str, Any]) -> Any:
     return kind(**{field.name: content[field.name][()] for field in fields(kind)})
+
+
+def _digest(path: Path) -> bytes:
+    """Empty where there is no file, or an empty one."""
+    with storage.reading(path):
+        if not (path.is_file() and path.stat().st_size):
+            return b""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").digest()
 
 
 def _read(path: Path) -> dict[str, Any]:
