@@ -1,6 +1,7 @@
 """A fitted pass as trajectories, its legs not yet named."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -98,9 +99,10 @@ def join(earlier: Readout, later: Readout) -> Readout | None:
     cut = len(shared) // 2
     shift = (first.points[here[cut]] - second.points[there[cut]])[:, HIP].mean(axis=0)
     head, tail = first[: here[cut]], replace(second, points=second.points + shift)[there[cut] :]
-    walk = replace(
-        first, **{name: np.concatenate([getattr(head, name), getattr(tail, name)]) for name in SHAPES}
-    )
+    arrays: dict[str, Any] = {
+        name: np.concatenate([getattr(head, name), getattr(tail, name)]) for name in SHAPES
+    }
+    walk = replace(first, **arrays)
     # The windows share one camera and one walker, so their errors do not average out.
     share = len(tail) / len(walk)
     return Readout(walk, (1 - share) * earlier.near_log_odds + share * odds)

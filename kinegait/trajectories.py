@@ -60,6 +60,9 @@ class Trajectories:
         The name of the model that measured the walk. Only walks of one model compare.
     body : dict
         The walker's build, in body heights.
+    clothes : dict
+        The usual BGR colour of "trunk", "thigh" and "shank", where the recording has colours. It tells the
+        people in one recording apart, and is not saved.
     warnings : list of str
         What to know about the measurement before relying on it.
 
@@ -89,6 +92,7 @@ class Trajectories:
     side_confidence: float
     model: str
     body: dict[str, float] = field(default_factory=dict)
+    clothes: dict[str, tuple[float, float, float]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
