@@ -1,10 +1,11 @@
 """Many inputs at once: on every core or on a cluster, with one failure costing one input."""
 
-from kinegait.batch.extraction import check_settings, extract_many, map_inputs, with_settings
+from kinegait.batch.extraction import extract_many, map_inputs
 from kinegait.batch.fingerprints import fingerprint
 from kinegait.batch.outcome import Outcome
 from kinegait.batch.output import OutputFolder
 from kinegait.batch.results import check_exports
+from kinegait.batch.settings import check_settings, prepare_inputs
 from kinegait.batch.workers import connect
 
 __all__ = [
@@ -16,5 +17,5 @@ __all__ = [
     "extract_many",
     "fingerprint",
     "map_inputs",
-    "with_settings",
+    "prepare_inputs",
 ]

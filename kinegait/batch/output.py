@@ -10,7 +10,7 @@ import pandas as pd
 from kinegait.batch.names import choose_names
 from kinegait.batch.outcome import Outcome
 from kinegait.batch.results import write_result
-from kinegait.batch.workers import run
+from kinegait.batch.workers import as_finished
 from kinegait.errors import InputError, OutputError
 from kinegait.files import ROWS_AT_ONCE, write_csv, writing
 from kinegait.sources import Input, read_table
@@ -41,8 +41,8 @@ class OutputFolder:
         outcomes: dict[int, Outcome] = {}
         work = partial(write_result, output=self.folder, extras=extras)
         try:
-            for place, outcome in run(work, self.inputs, jobs, scheduler, progress=True):
-                outcomes[place] = outcome
+            for place, outcome in as_finished(work, self.inputs, jobs, scheduler, progress=True):
+                outcomes[place] = replace(outcome, warnings=outcome.value or ())
         finally:
             self._write_tables(outcomes)
         return [outcomes[place] for place in range(len(self.inputs))]

@@ -1,14 +1,19 @@
 """Where the work runs: in this process, in one process per core, or on a Dask cluster."""
 
 import logging
+import multiprocessing
+import os
 import queue
 import signal
-from collections.abc import Callable, Generator, Iterator, Sequence
+import threading
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import closing, suppress
+from functools import cache
 from typing import Any
 
 import cv2
+import joblib
 from joblib.externals import loky
 from tqdm import tqdm
 
@@ -17,8 +22,8 @@ from kinegait.errors import InputError, KinegaitError
 from kinegait.sources import Input
 
 Work = Callable[[Input], Any]
-Reply = tuple[Any, str | None]  # a value, or the reason for having none
-Replies = Generator[tuple[int, Reply], None, None]  # by the input's place, as they come
+Reply = dict[str, Any]  # the fields of an Outcome but its input, which may be a large array
+Replies = Generator[tuple[int, Reply], None, None]  # by the input's position, as they come
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 # Starting a worker takes longer than a walk, so an idle one waits this long for the next batch.
@@ -33,65 +38,80 @@ _idle: queue.LifoQueue[loky.ProcessPoolExecutor] = queue.LifoQueue()
 
 def run(
     work: Work, inputs: Sequence[Input], jobs: int | None, scheduler: str | None, progress: bool
-) -> Iterator[tuple[int, Outcome]]:
-    """Each input's place and outcome, in the order in which they finish."""
+) -> list[Outcome]:
+    """What `work` gives for each input, or why it fails, in the inputs' order."""
+    outcomes = dict(as_finished(work, inputs, jobs, scheduler, progress))
+    return [outcomes[position] for position in range(len(inputs))]
+
+
+def as_finished(
+    work: Work, inputs: Sequence[Input], jobs: int | None, scheduler: str | None, progress: bool
+) -> Generator[tuple[int, Outcome], None, None]:
+    """Each input's position and outcome, in the order in which they finish."""
     jobs = min(count_jobs(jobs), len(inputs))
     if scheduler and inputs:
         replies = _on_cluster(work, inputs, scheduler)
     elif jobs > 1:
         replies = _on_cores(work, inputs, jobs)
     else:
-        replies = ((place, _attempt(work, item)) for place, item in enumerate(inputs))
+        replies = ((position, _attempt(work, item)) for position, item in enumerate(inputs))
     hidden = None if progress and len(inputs) > 1 else True  # None: unless there is a terminal
     with closing(replies):
-        for place, reply in tqdm(replies, total=len(inputs), unit="input", disable=hidden, leave=False):
-            yield place, Outcome(inputs[place], *reply)
+        for position, reply in tqdm(replies, total=len(inputs), unit="input", disable=hidden, leave=False):
+            yield position, Outcome(inputs[position], **reply)
 
 
 def count_jobs(jobs: int | None) -> int:
-    if jobs is None or jobs == -1:
-        return int(loky.cpu_count())
-    if jobs < 1:
-        raise InputError(f"jobs is {jobs}. Give 1 or more, or leave it out to use every core.")
-    return jobs
+    """As in joblib and scikit-learn: None is one, -1 is one per core, -2 all but one."""
+    if jobs == 0:
+        raise InputError("jobs is 0. Give 1 or more, or -1 to use every core.")
+    # A member of a multiprocessing.Pool may have no children.
+    return 1 if multiprocessing.current_process().daemon else int(joblib.effective_n_jobs(jobs))
+
+
+def _failure(cause: str, reason: str) -> Reply:
+    return {"cause": cause, "reason": reason}
 
 
 def _attempt(work: Work, item: Input) -> Reply:
     try:
-        return work(item), None
+        return {"value": work(item)}
     except KinegaitError as error:
-        return None, str(error)
+        return _failure(error.cause, str(error))
     except MemoryError:
-        return None, "There is not enough memory for it. Try fewer jobs, or cut it into parts."
+        return _failure(
+            "no_memory", "There is not enough memory for it. Try fewer jobs, or cut it into parts."
+        )
     except Exception as error:  # a fault of ours must not cost the rest of the batch
-        return None, f"kinegait failed unexpectedly ({type(error).__name__}: {error}). Please report this."
+        what = f"{type(error).__name__}: {error}"
+        return _failure("unexpected", f"kinegait failed unexpectedly ({what}). Please report this.")
 
 
-def _attempt_in_worker(item: Input, work: Work, speaks: bool) -> Reply:
+def _attempt_in_worker(item: Input, work: Work, verbose: bool) -> Reply:
     cv2.setNumThreads(1)
-    logging.getLogger("kinegait.compiled").disabled = not speaks
+    logging.getLogger("kinegait.compiled").disabled = not verbose
     return _attempt(work, item)
 
 
 def _on_cores(work: Work, inputs: Sequence[Input], jobs: int) -> Replies:
     """Each worker is a pool of its own, so that a death takes no other's work with it and has one suspect."""
-    waiting = [(place, 1) for place in reversed(range(len(inputs)))]
+    waiting = [(position, 1) for position in reversed(range(len(inputs)))]
     running: dict[Future[Reply], tuple[loky.ProcessPoolExecutor, int, int]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < jobs:
-                place, attempt = waiting.pop()
-                worker, future = _submit(inputs[place], work, place == 0)
-                running[future] = worker, place, attempt
+                position, attempt = waiting.pop()
+                worker, future = _submit(inputs[position], work, position == 0)
+                running[future] = worker, position, attempt
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                worker, place, attempt = running.pop(future)
+                worker, position, attempt = running.pop(future)
                 if not isinstance(future.exception(), BrokenExecutor):
                     _idle.put(worker)
-                    yield place, future.result()
+                    yield position, future.result()
                 elif attempt < ATTEMPTS:
-                    waiting.append((place, attempt + 1))
+                    waiting.append((position, attempt + 1))
                 else:
-                    yield place, (None, DIED)
+                    yield position, _failure("worker_died", DIED)
     finally:
         for worker, _, _ in running.values():
             worker.shutdown(kill_workers=True)
@@ -102,11 +122,28 @@ def _submit(*arguments: Any) -> tuple[loky.ProcessPoolExecutor, Future[Reply]]:
         try:
             worker = _idle.get_nowait()
         except queue.Empty:
-            # Ctrl-C reaches the workers too, but stopping them is for this process to do.
-            ignore_interrupt = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-            worker = loky.ProcessPoolExecutor(1, timeout=LINGER_S, env=ONE_THREAD, **ignore_interrupt)
+            worker = loky.ProcessPoolExecutor(
+                1, timeout=LINGER_S, env=ONE_THREAD, initializer=_start_worker, initargs=_lifeline()[:1]
+            )
         with suppress(BrokenExecutor):  # it died while idle
             return worker, worker.submit(_attempt_in_worker, *arguments)
+
+
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A silent pipe, which its readers see close when this process ends, however it does."""
+    return multiprocessing.Pipe(duplex=False)
+
+
+def _start_worker(lifeline: Any) -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    # Ctrl-C reaches the workers too, but stopping them is for the parent to do.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _on_cluster(work: Work, inputs: Sequence[Input], scheduler: str) -> Replies:
@@ -114,15 +151,16 @@ def _on_cluster(work: Work, inputs: Sequence[Input], scheduler: str) -> Replies:
     with connect(scheduler) as client:
         from distributed import KilledWorker, as_completed
 
-        futures = client.map(_attempt_in_worker, inputs, work=work, speaks=False, pure=False)
-        places = {future.key: place for place, future in enumerate(futures)}
+        futures = client.map(_attempt_in_worker, inputs, work=work, verbose=False, pure=False)
+        positions = {future.key: position for position, future in enumerate(futures)}
         for future in as_completed(futures, loop=client.loop):
             try:
-                yield places[future.key], future.result()
+                reply = future.result()
             except KilledWorker:
-                yield places[future.key], (None, DIED)
+                reply = _failure("worker_died", DIED)
             except (CancelledError, OSError):
-                yield places[future.key], (None, "The scheduler was lost. Run the command again to resume.")
+                reply = _failure("stopped", "The scheduler was lost. Run the command again to resume.")
+            yield positions[future.key], reply
             future.release()
 
 

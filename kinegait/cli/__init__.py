@@ -3,6 +3,9 @@
 import atexit
 import gc
 import importlib
+import signal
+import sys
+import threading
 from typing import Any
 
 import click
@@ -50,3 +53,7 @@ def main() -> None:
     # Searching the libraries' objects for garbage, as they load and again at exit, is a fifth of a short run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if threading.current_thread() is threading.main_thread():
+        # Unwind as on Ctrl-C: stop the workers, remove the drafts and write the tables.
+        before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, before))

@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
+from kinegait.cli.messages import Messages
 from kinegait.cli.options import (
     checking_the_call,
-    exit_if_failed,
     fps_option,
     jobs_option,
     output_file_option,
 )
+from kinegait.cli.overwriting import refuse_to_overwrite
 
 
 @click.command()
@@ -22,7 +23,7 @@ from kinegait.cli.options import (
 @fps_option
 @click.option("--height-m", type=float, help="The walker's height in metres, for lengths and speeds.")
 @jobs_option
-def compare(before: str, after: str, output: Path, jobs: int | None, **settings: Any) -> None:
+def compare(before: str, after: str, output: Path, jobs: int, **settings: Any) -> None:
     """Set two recordings side by side, as a page (.html) or a table (.csv).
 
     BEFORE and AFTER are each one recording, or a result folder that `extract` wrote.
@@ -39,9 +40,10 @@ def compare(before: str, after: str, output: Path, jobs: int | None, **settings:
     for written, inputs in zip((before, after), found, strict=True):
         if len(inputs) != 1:
             raise click.UsageError(f"{written} holds {len(inputs)} recordings. Name one of them.")
+    refuse_to_overwrite(output, "a comparison", [before, after, *(inputs[0].path for inputs in found)])
 
     outcomes = extract_many([inputs[0] for inputs in found], jobs=jobs, **settings)
-    exit_if_failed((outcome.input.written, outcome.reason) for outcome in outcomes if outcome.reason)
+    Messages(outcomes).show()
     first, second = (outcome.value for outcome in outcomes)
     if height_m := settings["height_m"]:  # also for saved results, which keep their lengths in body heights
         first, second = (

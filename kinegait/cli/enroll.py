@@ -4,14 +4,15 @@ from pathlib import Path
 
 import click
 
+from kinegait.cli.messages import Messages
 from kinegait.cli.options import (
+    FEATURES,
+    FEATURES_HELP,
     checking_the_call,
-    exit_if_failed,
     fps_option,
     jobs_option,
     output_file_option,
 )
-from kinegait.cli.recognising import FEATURES, FEATURES_HELP, Failures
 
 
 @click.command()
@@ -29,7 +30,7 @@ def enroll(
     subject: str | None,
     remove: tuple[str, ...],
     fps: float | None,
-    jobs: int | None,
+    jobs: int,
 ) -> None:
     """Add people to a gallery, which is made if it does not exist, or remove them.
 
@@ -42,20 +43,24 @@ def enroll(
 
     if not inputs and not remove:
         raise click.UsageError("Give a manifest of people to add, or --remove SUBJECT.")
+    if not inputs and (subject or fps):
+        raise click.UsageError("--subject and --fps are for inputs to add, and none is given.")
     with checking_the_call():
         check_settings({"fps": fps})
         found = labelled_inputs(inputs, subject)
         # A trial, so that a wrong name or file is found before the measuring.
         features = Gallery.load_or_new(output, features).remove(*remove).layout.features
-    failures = Failures()
-    new = Gallery(features).enroll(found, on_failure=failures, jobs=jobs, progress=True, fps=fps)
-    if remove and failures:
-        failures(str(output), "Left as it was: nobody is removed unless every input can be measured.")
-        exit_if_failed(failures)
+    messages = Messages()
+    new = Gallery(features).enroll(
+        found, on_failure=messages.fail, on_warning=messages.warn, jobs=jobs, progress=True, fps=fps
+    )
+    if remove and messages.failures:
+        messages.fail(str(output), "Left as it was: nobody is removed unless every input can be measured.")
+        messages.show()
     if new.people or remove:
         with Gallery.editing(output, features) as gallery:
             gallery.remove(*remove).add(new.subjects.tolist(), new.signatures)
         click.echo(f"{output} holds {len(gallery.subjects)} walks of {len(gallery.people)} people.")
     for missing in sorted({str(item.subject) for item in found} - set(new.people)):
-        failures(missing, "Nothing was enrolled: none of these walks could be measured.")
-    exit_if_failed(failures)
+        messages.fail(missing, "Nothing was enrolled: none of these walks could be measured.")
+    messages.show()

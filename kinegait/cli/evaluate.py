@@ -5,15 +5,15 @@ from typing import Any
 
 import click
 
+from kinegait.cli.messages import Messages
 from kinegait.cli.options import (
     EXISTING_FILE,
     checking_the_call,
-    exit_if_failed,
     fps_option,
     jobs_option,
     output_folder_option,
-    refuse_to_overwrite,
 )
+from kinegait.cli.overwriting import refuse_to_overwrite
 
 
 @click.command()
@@ -45,20 +45,22 @@ def evaluate(
     methods: str | None,
     similarity: tuple[Path, ...],
     fps: float | None,
-    jobs: int | None,
+    jobs: int,
 ) -> None:
     """Measure recognition rates, side by side, as tables and plots."""
     from kinegait.batch import check_settings
     from kinegait.evaluation import METHODS
     from kinegait.evaluation import evaluate as run_study
-    from kinegait.evaluation.report import TABLES
+    from kinegait.evaluation.report import FILES, SUMMARY
 
     names = METHODS if methods is None else methods.lower().replace(",", " ").split()
     chosen: dict[str, Any] = {name: name for name in names}
     for file in similarity:
         chosen[str(file) if file.stem in chosen else file.stem] = file
-    for table in TABLES:
-        refuse_to_overwrite(output / f"{table}.csv", [data, probes or data, *similarity])
+    for name in FILES:
+        refuse_to_overwrite(
+            output / name, "an evaluation", [data, probes, *similarity], known_by=output / SUMMARY
+        )
     with checking_the_call():
         check_settings({"fps": fps})
         evaluation = run_study(
@@ -67,6 +69,7 @@ def evaluate(
     click.echo(evaluation)
     evaluation.save(output)
     click.echo(f"\nTables and plots are in {output}")
-    exit_if_failed(
-        dict.fromkeys(zip(evaluation.failures["path"], evaluation.failures["reason"], strict=True))
-    )
+    messages = Messages()
+    for path, reason in evaluation.failures[["path", "reason"]].drop_duplicates().to_numpy():
+        messages.fail(path, reason)
+    messages.show()

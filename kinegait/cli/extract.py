@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from kinegait.cli.messages import Messages
 from kinegait.cli.options import (
     EXISTING_FILE,
     checking_the_call,
-    exit_if_failed,
     fps_option,
     inputs_argument,
     jobs_option,
@@ -54,7 +54,7 @@ def extract(
     overlay: bool,
     formats: tuple[str, ...],
     opensim_model: str,
-    jobs: int | None,
+    jobs: int,
     scheduler: str | None,
     **settings: Any,
 ) -> None:
@@ -63,12 +63,11 @@ def extract(
     An INPUT is a video, a folder or archive of frames or silhouettes, an array file, a data set's root
     folder, or a manifest (CSV). Inputs whose results are up to date are skipped.
     """
-    from kinegait.batch import OutputFolder, check_exports, check_settings, connect, with_settings
-    from kinegait.sources import find_inputs
+    from kinegait.batch import OutputFolder, check_exports, connect, prepare_inputs
 
     chosen = sorted({name for names in formats for name in names.lower().replace(",", " ").split()})
     with checking_the_call():
-        found = with_settings(find_inputs(inputs), check_settings(settings))
+        found = prepare_inputs(inputs, settings)
         check_exports(found, chosen, opensim_model)
         if scheduler:
             connect(scheduler).close()
@@ -76,11 +75,6 @@ def extract(
     extras = {"report": report, "overlay": overlay, "formats": chosen, "opensim_model": opensim_model}
     outcomes = folder.fill(extras, jobs, scheduler)
 
-    measured = [outcome for outcome in outcomes if outcome.ok]
-    if len(outcomes) == 1:
-        for warning in outcomes[0].value or []:
-            click.echo(f"Warning: {warning}", err=True)
-    elif warned := sum(bool(outcome.value) for outcome in measured):
-        click.echo(f"Warnings on {warned} of the results are in {output / 'walks.csv'}", err=True)
-    click.echo(f"{len(measured)} of {len(outcomes)} inputs gave a result. See {output / 'index.csv'}")
-    exit_if_failed((outcome.input.written, outcome.reason) for outcome in outcomes if outcome.reason)
+    measured = sum(outcome.ok for outcome in outcomes)
+    click.echo(f"{measured} of {len(outcomes)} inputs gave a result. See {output / 'index.csv'}")
+    Messages(outcomes).show()

@@ -4,17 +4,16 @@ from pathlib import Path
 
 import click
 
+from kinegait.cli.messages import Messages
 from kinegait.cli.options import (
     EXISTING_FILE,
     checking_the_call,
-    exit_if_failed,
     fps_option,
     inputs_argument,
     jobs_option,
     output_file_option,
-    refuse_to_overwrite,
 )
-from kinegait.cli.recognising import Failures
+from kinegait.cli.overwriting import refuse_to_overwrite
 
 
 @click.command()
@@ -38,26 +37,33 @@ def identify(
     top: int,
     false_accept: float,
     fps: float | None,
-    jobs: int | None,
+    jobs: int,
 ) -> None:
     """Rank the enrolled people for each walk, and accept the best only if it is unlikely to be a stranger.
 
     An INPUT is anything that `extract` takes, or a result that it saved.
     """
-    from kinegait.batch import check_settings
+    from kinegait.batch import prepare_inputs
     from kinegait.files import write_csv
     from kinegait.recognition import Gallery
-    from kinegait.sources import find_inputs
 
-    refuse_to_overwrite(output, [gallery_file, *inputs])
-    failures = Failures()
+    messages = Messages()
     with checking_the_call():
-        check_settings({"fps": fps})
+        found = prepare_inputs(inputs, {"fps": fps})
+        refuse_to_overwrite(
+            output, "a table of matches", [gallery_file, *inputs, *(item.path for item in found)]
+        )
         matches = Gallery.load(gallery_file).identify(
-            find_inputs(inputs), top, false_accept, on_failure=failures, jobs=jobs, progress=True, fps=fps
+            found,
+            top,
+            false_accept,
+            on_failure=messages.fail,
+            on_warning=messages.warn,
+            jobs=jobs,
+            progress=True,
         )
     write_csv(output, matches)
     click.echo(
         f"{matches['accepted'].sum()} of {(matches['rank'] == 1).sum()} walks were accepted. See {output}"
     )
-    exit_if_failed(failures)
+    messages.show()

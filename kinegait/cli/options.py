@@ -1,6 +1,6 @@
-"""What the commands share: options, and how they end."""
+"""The options that commands share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,13 +9,28 @@ import click
 from kinegait.errors import KinegaitError
 
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FEATURES = click.Choice(["dynamic", "full"], case_sensitive=False)
+FEATURES_HELP = "dynamic: joint angles and trunk displacement alone. full: the body's shape as well."
+
+
+def _not_zero(context: click.Context, option: click.Parameter, jobs: int) -> int:
+    if jobs == 0:
+        raise click.BadParameter("Give 1 or more, or leave it out to use every core.")
+    return jobs
+
 
 inputs_argument = click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 fps_option = click.option(
-    "--fps", type=float, help="The true frame rate: for folders and arrays, which have none, and slow motion."
+    "--fps",
+    type=float,
+    help="The frame rate of inputs that have none. If all have one, it replaces theirs (slow motion).",
 )
 jobs_option = click.option(
-    "-j", "--jobs", type=click.IntRange(min=1), help="Inputs to work on at once.  [default: one per core]"
+    "-j",
+    "--jobs",
+    default=-1,
+    callback=_not_zero,
+    help="Inputs to work on at once; -2 is all cores but one.  [default: one per core]",
 )
 output_folder_option = click.option(
     "-o",
@@ -36,17 +51,3 @@ def checking_the_call() -> Iterator[None]:
         yield
     except KinegaitError as error:
         raise click.UsageError(str(error)) from error
-
-
-def exit_if_failed(failures: Iterable[tuple[str, str]]) -> None:
-    """Print each (input, reason) and, if there are any, end with exit status 1."""
-    lines = [f"{name}: {reason}" for name, reason in failures]
-    if lines:
-        click.echo("\n".join(lines), err=True)
-        raise SystemExit(1)
-
-
-def refuse_to_overwrite(output: Path, inputs: Iterable[str | Path]) -> None:
-    for given in inputs:
-        if output.exists() and Path(given).exists() and output.samefile(given):
-            raise click.UsageError(f"{output} is an input, and would be overwritten. Choose another -o.")

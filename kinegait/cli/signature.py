@@ -4,16 +4,17 @@ from pathlib import Path
 
 import click
 
+from kinegait.cli.messages import Messages
 from kinegait.cli.options import (
+    FEATURES,
+    FEATURES_HELP,
     checking_the_call,
-    exit_if_failed,
     fps_option,
     inputs_argument,
     jobs_option,
     output_file_option,
-    refuse_to_overwrite,
 )
-from kinegait.cli.recognising import FEATURES, FEATURES_HELP, Failures
+from kinegait.cli.overwriting import refuse_to_overwrite
 
 
 @click.command()
@@ -29,24 +30,24 @@ from kinegait.cli.recognising import FEATURES, FEATURES_HELP, Failures
 @fps_option
 @jobs_option
 def signature(
-    inputs: tuple[str, ...], output: Path, features: str, components: str, fps: float | None, jobs: int | None
+    inputs: tuple[str, ...], output: Path, features: str, components: str, fps: float | None, jobs: int
 ) -> None:
     """Write gait signatures as a CSV, a row per walk.
 
     An INPUT is anything that `extract` takes, or a result that it saved.
     """
-    from kinegait.batch import check_settings
+    from kinegait.batch import prepare_inputs
     from kinegait.files import write_csv
     from kinegait.recognition import Layout, signature_table
-    from kinegait.sources import find_inputs
 
-    refuse_to_overwrite(output, inputs)
     with checking_the_call():
-        check_settings({"fps": fps})
         layout = Layout(features, components.lower().replace(",", " ").split())
-        found = find_inputs(inputs)
-    failures = Failures()
-    table = signature_table(found, layout, jobs=jobs, on_failure=failures, progress=True, fps=fps)
+        found = prepare_inputs(inputs, {"fps": fps})
+    refuse_to_overwrite(output, "a table of signatures", [*inputs, *(item.path for item in found)])
+    messages = Messages()
+    table = signature_table(
+        found, layout, jobs=jobs, on_failure=messages.fail, on_warning=messages.warn, progress=True
+    )
     write_csv(output, table)
     click.echo(f"{len(table)} signatures of {len(layout.names)} features are in {output}")
-    exit_if_failed(failures)
+    messages.show()

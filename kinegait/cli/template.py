@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from kinegait.cli.options import EXISTING_FILE, output_file_option, refuse_to_overwrite
+from kinegait.cli.options import EXISTING_FILE, output_file_option
+from kinegait.cli.overwriting import refuse_to_overwrite
 
 
 @click.group()
@@ -25,7 +26,7 @@ def build(files: tuple[Path, ...], output: Path) -> None:
     from kinegait.files import write_text
     from kinegait.motion.learning import learn_template, read_joint_paths
 
-    refuse_to_overwrite(output, files)
+    refuse_to_overwrite(output, "a template", files)
     learnt = learn_template(map(read_joint_paths, files))
     write_text(output, learnt.to_json())
     click.echo(f"Wrote {output}, from {learnt.cycles} cycles of {learnt.people} people.")

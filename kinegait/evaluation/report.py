@@ -13,10 +13,17 @@ import pandas as pd
 from kinegait.analysis import versions
 from kinegait.evaluation import measures
 from kinegait.evaluation.measures import Scores
-from kinegait.files import atomic_path, write_csv, write_json
+from kinegait.files import replacing, write_csv, write_json
 
 FORMAT_VERSION = 1
 TABLES = ("rates", "cumulative_match", "roc", "gallery_size", "factors", "selected", "ranks", "failures")
+FIGURES = ("rates", "cumulative_match", "covariates", "roc", "gallery_size", "factors")
+SUMMARY = "evaluation.json"
+FILES = (
+    SUMMARY,
+    *(f"{name}.csv" for name in TABLES),
+    *(f"{name}.{kind}" for name in FIGURES for kind in ("png", "pdf")),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,24 +80,26 @@ class Evaluation:
 
     def save(self, folder: str | Path) -> None:
         """Write each table as CSV, all of them as evaluation.json, and each figure as PNG and PDF."""
+        with replacing(Path(folder).expanduser(), last=SUMMARY) as draft:
+            self._write(draft)
+
+    def _write(self, folder: Path) -> None:
         from kinegait.evaluation import plots
 
-        folder = Path(folder).expanduser()
         content = {"format_version": FORMAT_VERSION, "versions": versions(), "protocol": self.protocol}
         content["notes"] = self.notes
         for name in TABLES:
             table = getattr(self, name)
             write_csv(folder / f"{name}.csv", table)
             content[name] = json.loads(table.to_json(orient="records"))
-        write_json(folder / "evaluation.json", content)
+        write_json(folder / SUMMARY, content)
         with plots.style():
             figures = plots.figures(
                 self.rates, self.cumulative_match, self.roc, self.gallery_size, self.factors
             )
             for name, figure in figures.items():
                 for suffix in ("png", "pdf"):
-                    with atomic_path(folder / f"{name}.{suffix}") as draft:
-                        figure.savefig(draft)
+                    figure.savefig(folder / f"{name}.{suffix}")
 
     def _tabulate(self, columns: Callable[[Scores], dict[str, Any]]) -> pd.DataFrame:
         tables = [

@@ -26,7 +26,7 @@ def evaluate(
     *,
     protocol: str | None = None,
     methods: Sequence[str] | Mapping[str, Any] = tuple(METHODS),
-    jobs: int | None = None,
+    jobs: int | None = -1,
     progress: bool = False,
     **settings: Any,
 ) -> Evaluation:

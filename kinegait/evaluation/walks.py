@@ -25,7 +25,7 @@ class Walks:
 
     inputs: list[Input]
     used: Ints
-    jobs: int | None = None
+    jobs: int | None = -1
     progress: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 
@@ -41,11 +41,7 @@ class Walks:
 
     @cached_property
     def silhouettes(self) -> dict[int, Outcome]:
-        def normalise(inputs: list[Input]) -> list[Outcome]:
-            outcomes = dict(run(_silhouettes_of, inputs, self.jobs, None, self.progress))
-            return [outcomes[place] for place in range(len(inputs))]
-
-        return self._by_row(normalise)
+        return self._by_row(lambda inputs: run(_silhouettes_of, inputs, self.jobs, None, self.progress))
 
     def _by_row(self, work: Callable[[list[Input]], list[Outcome]]) -> dict[int, Outcome]:
         rows = self.used.tolist()

@@ -24,7 +24,7 @@ class GaitSignature(TransformerMixin, BaseEstimator):
     components: of each harmonic, any of "real", "imaginary", "magnitude", "phase" and "weighted"
         (phase-weighted magnitude).
     on_error: for an input that cannot be measured, "raise", or "nan" for an empty row.
-    n_jobs: inputs to extract at once; by default one per core.
+    n_jobs: inputs to extract at once. None is one, -1 is one per core, -2 all cores but one.
     fps: as for `extract`.
 
     Nothing is learnt. A process extracts a recording once, whatever the folds and parameters.

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kinegait.analysis import Analysis
-from kinegait.batch import Outcome, check_settings, fingerprint, map_inputs, with_settings
-from kinegait.batch.workers import DIED
+from kinegait.batch import Outcome, fingerprint, map_inputs, prepare_inputs
 from kinegait.conventions import Floats
 from kinegait.errors import InputError, KinegaitError, NoWalkError
 from kinegait.recognition.signature import Layout, measure_walks
@@ -28,11 +27,9 @@ def raise_failure(path: str, reason: str) -> None:
     raise NoWalkError(f"{path} could not be measured. {reason}")
 
 
-def measure(
-    inputs: Any, jobs: int | None = None, *, progress: bool = False, **settings: Any
-) -> list[Outcome]:
+def measure(inputs: Any, jobs: int | None = -1, *, progress: bool = False, **settings: Any) -> list[Outcome]:
     """For each input, its walks' `Measurement`s as the value, or the reason for having none."""
-    found = with_settings(find_inputs(inputs), check_settings(settings))
+    found = prepare_inputs(inputs, settings)
     keys = [_key(item) for item in found]
     new = {key: item for key, item in zip(keys, found, strict=True) if key not in _remembered}
     fresh = dict(
@@ -42,7 +39,7 @@ def measure(
         replace(fresh.get(key) or _remembered[key], input=item) for key, item in zip(keys, found, strict=True)
     ]
     for key, outcome in fresh.items():
-        if isinstance(key, str) and outcome.reason != DIED:
+        if isinstance(key, str) and outcome.cause not in ("worker_died", "no_memory"):
             _remembered[key] = replace(outcome, input=replace(outcome.input, data=None))
     while len(_remembered) > REMEMBERED_INPUTS:
         _remembered.popitem(last=False)
@@ -53,7 +50,8 @@ def signature_table(inputs: Any, layout: Layout | str = "full", **options: Any) 
     """A row per walk: `path`, `walk`, `subject`, `condition`, then the features.
 
     options: `on_failure`, which is called with the path and the reason for each input that gives no row
-        and by default raises; `jobs` and `progress` as for `extract_many`; the settings of `extract`.
+        and by default raises; `on_warning`, which is called with the path and each warning; `jobs` and
+        `progress` as for `extract_many`; the settings of `extract`.
     """
     layout = Layout(layout) if isinstance(layout, str) else layout
     labels, signatures = walk_signatures(inputs, layout, **options)
@@ -61,13 +59,19 @@ def signature_table(inputs: Any, layout: Layout | str = "full", **options: Any) 
 
 
 def walk_signatures(
-    inputs: Any, layout: Layout, on_failure: OnFailure = raise_failure, **options: Any
+    inputs: Any,
+    layout: Layout,
+    on_failure: OnFailure = raise_failure,
+    on_warning: OnFailure = lambda path, warning: None,
+    **options: Any,
 ) -> tuple[dict[str, list[Any]], Floats]:
     """The label columns of `signature_table`, and its features as [walk, feature]."""
     walks = []
     for outcome in measure(inputs, **options):
         if outcome.reason is not None:
             on_failure(outcome.input.written, outcome.reason)
+        for warning in outcome.warnings:
+            on_warning(outcome.input.written, warning)
         walks += [(outcome.input, walk) for walk in outcome.value or []]
     labels: dict[str, list[Any]] = {
         "path": [item.written for item, _ in walks],
