@@ -30,7 +30,7 @@ def extract(source: Source, **options: Any) -> Analysis:
 
 def analyse(source: Source, settings: Settings, *models: Any) -> Analysis:
     """`models` go to `measure`, in place of the shipped ones."""
-    recording = open_recording(source, settings.fps)
+    recording = open_recording(source, **settings.for_reading())
     try:
         measured = measure(recording, settings, *models)
         if not measured.walks:
@@ -66,6 +66,8 @@ def _describe(measured: Measured, recording: Recording, settings: Settings) -> A
 def _describe_walk(
     walk: Trajectories, number: int, settings: Settings
 ) -> tuple[Walk, pd.DataFrame, pd.DataFrame]:
+    if settings.mirrored:
+        walk = replace(walk.swapped(), side_confidence=walk.side_confidence)
     if number == 1 and settings.first_strike:
         leg = next(event.leg for event in find_events(walk) if event.kind == "heel_strike")
         walk = replace(walk if SIDES[leg] == settings.first_strike else walk.swapped(), side_confidence=1.0)

@@ -15,6 +15,7 @@ RANGES = {
     "height_m": (0.4, 2.8, "the walker's height in metres, such as 1.72"),
 }
 FILE_SETTINGS = ("background", "template")
+READING_FLAGS = ("shows_masks", "interlaced", "keep_repeats")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Settings:
     template: a file from `kinegait template build`, in place of the shipped one.
     first_strike: "left" or "right", the leg of the first reported heel strike.
     person: whom to follow when people overlap in time: 1 is the nearest, 2 the next.
+    mirrored: the picture is a mirror image, as from a selfie camera, so left and right are the other way.
+    shows_masks, interlaced, keep_repeats: overrule what is guessed from the pictures; see `open_recording`.
     """
 
     fps: float | None = None
@@ -35,6 +38,10 @@ class Settings:
     template: str | Path | None = None
     first_strike: str | None = None
     person: int = 1
+    mirrored: bool = False
+    shows_masks: bool | None = None
+    interlaced: bool | None = None
+    keep_repeats: bool = False
 
     def __post_init__(self) -> None:
         for name, (low, high, meaning) in RANGES.items():
@@ -47,11 +54,18 @@ class Settings:
                 if not isinstance(value, str | os.PathLike):
                     raise InputError(f"{name} must be the path of a file, not a {type(value).__name__}.")
                 object.__setattr__(self, name, str(Path(value).expanduser()))
+        for name in ("mirrored", *READING_FLAGS):
+            if (value := getattr(self, name)) not in (True, False, getattr(Settings, name)):
+                raise InputError(f"{name} is {value!r}. Give True or False.")
         if self.first_strike not in (None, *SIDES):
             raise InputError(f"first_strike is {self.first_strike!r}. Give 'left' or 'right'.")
         if not (isinstance(self.person, Real) and self.person >= 1 and self.person % 1 == 0):
             raise InputError(f"person is {self.person!r}. Give 1 for the nearest person, 2 for the next.")
         object.__setattr__(self, "person", int(self.person))
+
+    def for_reading(self) -> dict[str, Any]:
+        """The keywords of `open_recording`."""
+        return {name: getattr(self, name) for name in ("fps", *READING_FLAGS)}
 
     def given(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""

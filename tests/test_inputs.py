@@ -1,6 +1,11 @@
 """From what the user names to single recordings, with their labels and settings."""
 
+import dataclasses
+import os
 import shutil
+import subprocess
+import sys
+import zipfile
 
 import numpy as np
 import PIL.Image
@@ -42,6 +47,35 @@ def test_a_manifest(tmp_path):
         "first_strike": "left",
     }
     assert (second.name, second.subject, second.settings) == ("second", None, {})
+
+
+def test_every_setting_is_a_column(tmp_path):
+    names = [setting.name for setting in dataclasses.fields(Settings)]
+    (tmp_path / "m.csv").write_text(",".join(["path", *names]) + "\na.mp4\n")
+    assert [(item.settings, item.columns) for item in find_inputs(tmp_path / "m.csv")] == [({}, {})]
+
+
+def test_yes_and_no(tmp_path):
+    (tmp_path / "m.csv").write_text("path,Mirrored,Shows masks\na,Yes,\nb,FALSE,0\n")
+    settings = [item.settings for item in find_inputs(tmp_path / "m.csv")]
+    assert settings == [{"mirrored": True}, {"mirrored": False, "shows_masks": False}]
+    (tmp_path / "m.csv").write_text("path,mirrored\na,maybe\n")
+    with pytest.raises(InputError, match="line 2: mirrored is 'maybe'"):
+        find_inputs(tmp_path / "m.csv")
+
+
+def test_accented_names_under_an_ascii_locale(write_video, tmp_path):
+    video = write_video(tmp_path / "pasó.avi", np.zeros((3, 16, 16, 3), np.uint8))
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.write(video, "niño/pasó.avi")
+    (tmp_path / "m.csv").write_text("path\npasó.avi\na.zip/niño/pasó.avi\n", "utf-8")
+    script = (
+        "import sys; from kinegait.sources import *;"
+        "print([next(open_recording(item.path).frames()).image.shape for item in find_inputs(sys.argv[1])])"
+    )
+    in_ascii = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    shapes = subprocess.check_output([sys.executable, "-c", script, tmp_path / "m.csv"], env=in_ascii)
+    assert shapes.strip() == b"[(16, 16), (16, 16)]"
 
 
 @pytest.mark.parametrize(
@@ -132,6 +166,7 @@ def test_one_or_many(tmp_path):
         {"person": 1.5},
         {"first_strike": "L"},
         {"background": 1},
+        {"mirrored": "perhaps"},
     ],
 )
 def test_wrong_settings_are_named(wrong):

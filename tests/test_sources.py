@@ -3,6 +3,7 @@
 import io
 import os
 import pickle
+import shutil
 import struct
 import tarfile
 import tracemalloc
@@ -15,6 +16,7 @@ import pandas as pd
 import PIL.Image
 import pytest
 
+import kinegait
 from kinegait import InputError
 from kinegait.simulate import simulate
 from kinegait.sources import open_recording, read_background
@@ -216,8 +218,12 @@ def test_colour_arrays_are_rgb(scenes):
     assert np.array_equal(pictures(scenes[..., ::-1] / 255), scenes)
 
 
+def transposed(frames):
+    return np.moveaxis(np.moveaxis(frames, 0, 2).copy(), 2, 0)
+
+
 @pytest.mark.parametrize("protocol", [2, 3, 4, 5])
-@pytest.mark.parametrize("container", [np.array, list])
+@pytest.mark.parametrize("container", [np.array, list, np.asfortranarray, transposed])
 def test_opengait_pickles(protocol, container, masks, tmp_path):
     (tmp_path / "090.pkl").write_bytes(pickle.dumps(container(grey(masks)), protocol))
     assert_shows(tmp_path / "090.pkl", masks)
@@ -345,6 +351,24 @@ def test_padding_to_another_rate_is_evened_out(filmed, stored, masks):
 def test_standing_still_is_not_a_repeat(masks):
     shown = masks[[0, 1, *[2] * 10, 3, 4]]
     assert np.array_equal(pictures(shown), grey(shown))
+
+
+def test_guesses_can_be_overruled(masks):
+    assert next(open_recording(masks, shows_masks=False).frames()).image.shape == (90, 160, 3)
+    noisy = np.where(masks, 230, np.random.default_rng(0).integers(0, 40, masks.shape)).astype(np.uint8)
+    assert not open_recording(noisy).shows_masks
+    assert np.array_equal([f.image > 127 for f in open_recording(noisy, shows_masks=True).frames()], masks)
+    assert len(list(open_recording(masks[[0, 1, 1, 2]], keep_repeats=True).frames())) == 4
+
+
+@pytest.mark.parametrize("name", ["set", "set/ana", "set.zip", "m.csv"])
+def test_a_data_set_points_to_extract_many(name, masks, tmp_path):
+    for walk in ("1", "2"):
+        save_frames(tmp_path / "set/ana" / walk, map(grey, masks[:3]))
+    shutil.make_archive(tmp_path / "set", "zip", tmp_path / "set")
+    (tmp_path / "m.csv").write_text("path\nset/ana/1\n")
+    with pytest.raises(InputError, match="extract_many"):
+        kinegait.extract(tmp_path / name)
 
 
 def test_background_from_a_picture_or_a_clip(small, tmp_path, write_video):

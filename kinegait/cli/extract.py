@@ -33,6 +33,12 @@ from kinegait.cli.options import (
     help="The leg of the first reported heel strike, where you know better than the picture.",
 )
 @click.option("--person", default=1, help="Whom to follow of several at once: 1 is the nearest, 2 the next.")
+@click.option("--mirrored", is_flag=True, help="The picture is a mirror image, as from a selfie camera.")
+@click.option(
+    "--masks/--scene", "shows_masks", default=None, help="What the pictures show.  [default: guessed]"
+)
+@click.option("--interlaced/--progressive", default=None, help="How it was filmed.  [default: guessed]")
+@click.option("--keep-repeats", is_flag=True, help="Also fit frames that look like the one before.")
 @click.option("--report", is_flag=True, help="Also write report.html.")
 @click.option("--overlay", is_flag=True, help="Also write overlay.webm: the fitted legs over the input.")
 @click.option(

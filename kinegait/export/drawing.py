@@ -21,7 +21,7 @@ def reopen(analysis: Analysis, source: Source | None) -> Recording:
     source = analysis.source if source is None else source
     if source is None:
         raise InputError("This analysis was made from an array. Pass that array as `source` to draw on it.")
-    return open_recording(source, analysis.settings.fps)
+    return open_recording(source, **analysis.settings.for_reading())
 
 
 def leg_pixels(angles: pd.DataFrame) -> Floats:

@@ -29,7 +29,7 @@ def stage_figures(source: Source, **options: Any) -> Iterator[Figure]:
     settings = Settings(**options)
     template = load_template(settings.template)
     background = None if settings.background is None else read_background(settings.background)
-    for found in find_passes(open_recording(source, settings.fps), background, settings.person):
+    for found in find_passes(open_recording(source, **settings.for_reading()), background, settings.person):
         fitted, verdict = None, ""
         try:
             fitted = fit_pass(found, template, shipped_anatomy())

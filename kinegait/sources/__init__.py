@@ -2,7 +2,8 @@
 
 from kinegait.sources.inputs import Input, find_inputs
 from kinegait.sources.opening import Source, open_recording, read_background
-from kinegait.sources.recording import Frame, Recording
+from kinegait.sources.recording import Recording
+from kinegait.sources.stream import Frame
 from kinegait.sources.tables import number_column, read_table
 
 __all__ = [

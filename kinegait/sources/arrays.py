@@ -22,12 +22,12 @@ from kinegait.sources.limits import (
     check_frame_count,
     check_picture_size,
 )
-from kinegait.sources.recording import Frame
-from kinegait.sources.stream import Stream
+from kinegait.sources.stream import Frame, Stream
 
 ARRAY_SUFFIXES = {".npy", ".npz", ".pkl"}
 CHANNELS = (1, 3, 4)
 USUAL_NAMES = ("masks.npy", "silhouettes.npy", "frames.npy")
+ARRAY_PARTS = ("_reconstruct", "_frombuffer", "ndarray", "dtype", "encode")  # what its pickle refers to
 Shape = tuple[int, ...]
 
 
@@ -122,33 +122,24 @@ class _PickledArray:
     def __setstate__(self, state: Any) -> None:
         self.state = state
 
-    def as_dtype(self) -> np.dtype[Any]:
-        return np.dtype(str(self.arguments[0])).newbyteorder(self.state[1])
-
     def as_array(self) -> Image:
         if hasattr(self, "state"):
             _, shape, dtype, by_column, data = self.state
-            order = "F" if by_column else "C"
+            order, axes = "F" if by_column else "C", []
         else:
-            data, dtype, shape, order = self.arguments
-        data = data.as_bytes() if isinstance(data, _PickledArray) else data
-        return np.frombuffer(data, dtype.as_dtype()).reshape(shape, order=order)  # type: ignore[call-overload]
-
-    def as_bytes(self) -> bytes:
-        return bytes(self.arguments[0], "latin-1")
+            data, dtype, shape, order, *axes = self.arguments
+        if isinstance(data, _PickledArray):  # protocol 2 has no bytes
+            data = bytes(data.arguments[0], "latin-1")
+        flat: Any = np.frombuffer(data, np.dtype(str(dtype.arguments[0])).newbyteorder(dtype.state[1]))
+        # Protocol 5 stores a transposed array as it lies in memory, with the order of its axes.
+        return flat.reshape(shape).transpose(*axes) if order == "K" else flat.reshape(shape, order=order)
 
 
 class _ArrayUnpickler(pickle.Unpickler):
     """Calls nothing that the file names, not even NumPy, whose own unpickling trusts its input."""
 
     def find_class(self, module: str, name: str) -> Any:
-        of_numpy = module.split(".")[0] == "numpy" and name in (
-            "_reconstruct",
-            "_frombuffer",
-            "ndarray",
-            "dtype",
-        )
-        if of_numpy or (module, name) == ("_codecs", "encode"):
+        if module.split(".")[0] in ("numpy", "_codecs") and name in ARRAY_PARTS:
             return _PickledArray
         raise pickle.UnpicklingError(f"it refers to {module}.{name}")
 

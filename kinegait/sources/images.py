@@ -24,8 +24,7 @@ from kinegait.sources.limits import (
     check_frame_count,
     check_picture_size,
 )
-from kinegait.sources.recording import Frame
-from kinegait.sources.stream import Stream, quiet_opencv, warn_once
+from kinegait.sources.stream import Frame, Stream, quiet_opencv, warn_once
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 PAGED_SUFFIXES = {".tif", ".tiff"}

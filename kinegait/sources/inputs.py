@@ -73,16 +73,16 @@ def _is_many(inputs: Any) -> bool:
 def _listed_in(manifest: Path) -> Iterator[Input]:
     for row in read_manifest(manifest):
         found = _under(row.path, row.written)
+        name, subject, condition = (row.cells.pop(label, "") for label in ("name", "subject", "condition"))
         for item in found:
-            name = item.name if not row.name else row.name if len(found) == 1 else f"{row.name}/{item.name}"
             yield replace(
                 item,
-                name=name,
+                name=item.name if not name else name if len(found) == 1 else f"{name}/{item.name}",
                 written=row.written if len(found) == 1 else item.written,
-                subject=row.subject or item.subject,
-                condition=row.condition or item.condition,
+                subject=subject or item.subject,
+                condition=condition or item.condition,
                 settings=row.settings,
-                columns=item.columns | row.columns,
+                columns=item.columns | row.cells,
             )
 
 

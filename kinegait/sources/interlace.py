@@ -3,42 +3,41 @@
 from collections.abc import Iterator
 
 import cv2
+import numpy as np
 
 from kinegait.conventions import Image
-from kinegait.sources.recording import Frame
+from kinegait.sources.stream import Frame, green
 
 # Where something moves, rows differ from both their neighbours by more grey levels than this.
 COMB_LEVELS = 16
 # A comb has at least this many teeth in a row, which fine detail in a scene seldom has.
-COMB_ROWS = 4
+COMB = np.ones((4, 1), np.uint8)
 COLUMNS_CHECKED = 64
 MIN_COMBS = 8
 
 
-def deinterlaced(frames: Iterator[Frame]) -> Iterator[Frame]:
+def deinterlaced(frames: Iterator[Frame], from_the_start: bool) -> Iterator[Frame]:
     """OpenCV does not pass on whether a video is interlaced, so it counts as such from its first comb on."""
-    interlaced = False
+    interlaced = from_the_start
     for frame in frames:
         interlaced = interlaced or _is_combed(frame.image)
-        if interlaced:
-            _mend(frame.image)
-        yield frame
+        yield Frame(frame.number, frame.time_s, _mended(frame.image)) if interlaced else frame
 
 
 def _is_combed(image: Image) -> bool:
-    columns = image[:, :: max(1, image.shape[1] // COLUMNS_CHECKED), 1].copy()
-    above, odd, below = _fields(columns)
+    above, odd, below = _fields(green(image)[:, :: max(1, image.shape[1] // COLUMNS_CHECKED)].copy())
     brighter = cv2.subtract(odd, cv2.max(above, below))
     darker = cv2.subtract(cv2.min(above, below), odd)
-    run = cv2.getStructuringElement(cv2.MORPH_RECT, (1, COMB_ROWS))
-    return sum(int((cv2.erode(teeth, run) > COMB_LEVELS).sum()) for teeth in (brighter, darker)) >= MIN_COMBS
+    combs = cv2.max(cv2.erode(brighter, COMB), cv2.erode(darker, COMB))
+    return int(np.count_nonzero(combs > COMB_LEVELS)) >= MIN_COMBS
 
 
-def _mend(image: Image) -> None:
+def _mended(image: Image) -> Image:
     """Keep each odd row between its neighbours, which changes little where nothing moves."""
-    above, odd, below = _fields(image)
+    above, odd, below = _fields(mended := image.copy())
     low, high = cv2.min(above, below), cv2.max(above, below)
     odd[:] = cv2.min(cv2.max(odd, low), high)
+    return mended
 
 
 def _fields(image: Image) -> tuple[Image, Image, Image]:

@@ -9,6 +9,7 @@ import numpy as np
 from kinegait.conventions import Image
 
 MAX_SAMPLES = 25
+SAMPLE_PX = 256  # of a larger picture, every second or third pixel tells as much
 # Compression moves a mask's two levels by up to this much of the 255 between them.
 TOLERANCE_LEVELS = 38
 # Even when cropped to the walker, this much of a mask is ground of one value, which no wall is.
@@ -18,6 +19,8 @@ MIN_BORDER_SHARE = 0.7
 # In a mask only the outline lies between the levels. A blurred one of a small walker comes to this many
 # pixels for each that is wholly on; shaded clothes before a black curtain come to far more.
 MAX_BETWEEN_PER_SOLID = 2.0
+# No outline takes up this much of a picture, though bars beside an upright video leave little more.
+MAX_BETWEEN_SHARE = 0.2
 # Whole numbers up to this on a ground of zero are labels, of people or of parts of the body.
 MAX_LABEL = 31
 
@@ -64,9 +67,21 @@ class _Census:
     def is_on_white(self) -> bool:
         return self.levels.off > self.levels.on
 
+    @property
+    def brightest(self) -> float:
+        return max(self.levels.off, self.levels.on)
 
-def judge_levels(samples: Iterable[Image]) -> Levels:
-    """Look at no more samples than it takes: one clear scene or one clean mask settles it."""
+    @property
+    def is_surely_a_scene(self) -> bool:
+        most_between = max(MAX_BETWEEN_SHARE, MAX_BETWEEN_PER_SOLID * self.solid)
+        return self.flat_ground < MIN_GROUND_SHARE or self.between > most_between
+
+
+def judge_levels(samples: Iterable[Image], shows_masks: bool | None = None) -> Levels:
+    """Look at no more samples than it takes: one clear scene or one clean mask settles it.
+
+    `shows_masks`, if the user has said, leaves only the two levels to be found.
+    """
     seen = []
     for image in samples:
         if (census := _take_census(image)) is None:
@@ -74,18 +89,19 @@ def judge_levels(samples: Iterable[Image]) -> Levels:
         seen.append(census)
         # A fainter picture may be a blank frame's compression noise, or the start of a fade.
         if census.contrast > MAX_LABEL or image.dtype == np.bool_:
-            if census.flat_ground < MIN_GROUND_SHARE:
-                return scene_levels(max(census.levels.off, census.levels.on))
+            if census.is_surely_a_scene if shows_masks is None else not shows_masks:
+                return scene_levels(census.brightest)
             # A white ground takes more to believe: a segmenter still settling marks nearly everything.
             if census.between == 0 and not census.is_on_white:
                 return census.levels
         if len(seen) == MAX_SAMPLES:
             break
-    return _pool(seen) if seen else Levels(True, 0, 255)
+    return _pool(seen, shows_masks) if seen else Levels(shows_masks is not False, 0, 255)
 
 
 def _take_census(image: Image) -> _Census | None:
-    plane = _plane(image)
+    step = max(1, min(image.shape[:2]) // SAMPLE_PX)
+    plane = _plane(image[::step, ::step])
     low, high = float(plane.min()), float(plane.max())
     if low == high:
         return None
@@ -97,19 +113,20 @@ def _take_census(image: Image) -> _Census | None:
     return _Census(levels, ground.max(), max(white_border, 1 - white_border), between.sum(), solid.sum())
 
 
-def _pool(seen: list[_Census]) -> Levels:
+def _pool(seen: list[_Census], shows_masks: bool | None) -> Levels:
     contrast = max(census.contrast for census in seen)
     clear = [census for census in seen if census.contrast >= contrast / 2]
     on_white = np.mean([census.is_on_white for census in clear]) > 0.5
     clear = [census for census in clear if census.is_on_white == on_white]
     levels = max(clear, key=lambda census: census.contrast).levels
     flat_ground, ground_on_border, between, solid = np.mean([astuple(c)[1:] for c in clear], axis=0)
-    if flat_ground >= MIN_GROUND_SHARE and ground_on_border >= MIN_BORDER_SHARE:
-        if levels.off == 0 and levels.on in range(2, MAX_LABEL + 1):
-            return Levels(True, 0, 1)
-        if between <= MAX_BETWEEN_PER_SOLID * solid:
-            return levels
-    return scene_levels(max(max(census.levels.off, census.levels.on) for census in seen))
+    are_labels = levels.off == 0 and levels.on in range(2, MAX_LABEL + 1)
+    if shows_masks is None:
+        has_ground = flat_ground >= MIN_GROUND_SHARE and ground_on_border >= MIN_BORDER_SHARE
+        shows_masks = has_ground and (are_labels or between <= MAX_BETWEEN_PER_SOLID * solid)
+    if not shows_masks:
+        return scene_levels(max(census.brightest for census in seen))
+    return Levels(True, 0, 1) if are_labels else levels
 
 
 def scene_levels(brightest: float) -> Levels:

@@ -5,21 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from kinegait.conventions import Floats, Image, Ints
+from kinegait.conventions import Floats, Ints
+from kinegait.sources.stream import Frame
 from kinegait.sources.timing import filming_clock, with_repeats
-
-
-@dataclass(frozen=True)
-class Frame:
-    """An upright picture: uint8, either [row, column, BGR] of a scene or [row, column] of a mask.
-
-    A mask is 255 on the walker, 0 off it, and in between along a soft edge.
-    `time_s` is NaN when the frame rate is unknown.
-    """
-
-    number: int
-    time_s: float
-    image: Image
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 
 from kinegait.conventions import Image
-from kinegait.sources.recording import Frame
+from kinegait.sources.stream import Frame, green
 
 # Compression makes a repeat differ from its original, but by fewer grey levels than this.
 NOISE_LEVELS = 24
@@ -46,8 +46,7 @@ def _is_repeat(change: int, motion_beside: int) -> bool:
 
 def _thumbnail(image: Image) -> Image:
     step = max(1, max(image.shape[:2]) // THUMBNAIL_PX)
-    green = image if image.ndim == 2 else image[..., 1]
-    return green[::step, ::step].copy()
+    return green(image)[::step, ::step].copy()
 
 
 def _changed_pixels(before: Image, after: Image) -> int:

@@ -11,13 +11,14 @@ import tarfile
 import threading
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from kinegait.errors import InputError
+from kinegait.files import as_file_name
 from kinegait.sources.limits import MAX_ARCHIVE_DEPTH, MAX_HELD_BYTES, MAX_INFLATED_BYTES, check_bytes
 
 ARCHIVE = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
@@ -102,30 +103,28 @@ def stem(path: Path) -> str:
 
 
 class _Archive:
-    """The regular files of a zip or tar archive."""
+    """The regular files of a zip or tar archive, by folder.
+
+    fsspec and zipfile.Path go through all members to list one folder, which is too slow for a data set.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
         self.lock = threading.Lock()
-        self.files: dict[Parts, tuple[int, zipfile.ZipInfo | tarfile.TarInfo]] = {}
+        self.files: dict[Parts, Any] = {}
         self.folders: dict[Parts, dict[str, None]] = {(): {}}
-        file = open_file(path)
-        self.packed: zipfile.ZipFile | tarfile.TarFile
+        self.open: Callable[[Any], Any]
+        members: Iterator[tuple[str, int, Any]]
         if path.suffix.lower() == ".zip":
-            self.packed = zipfile.ZipFile(file)
-            members = ((m.filename, m.file_size, m) for m in self.packed.infolist() if not m.is_dir())
-            self._index(members)
+            self.open = (zipped := zipfile.ZipFile(open_file(path))).open
+            members = ((m.filename, m.file_size, m) for m in zipped.infolist() if not m.is_dir())
         else:
-            self.packed = tarfile.open(fileobj=file)  # noqa: SIM115
-            self._index((m.name, m.size, m) for m in self.packed if m.isfile())
-
-    def _index(self, members: Iterator[tuple[str, int, zipfile.ZipInfo | tarfile.TarInfo]]) -> None:
+            self.open = (tarred := tarfile.open(fileobj=open_file(path))).extractfile  # noqa: SIM115
+            members = ((m.name, m.size, m) for m in tarred if m.isfile())
         total = 0
         for name, size, member in members:
-            total += size
-            check_bytes(f"{name} in {self.path}", size, MAX_HELD_BYTES)
-            check_bytes(str(self.path), total, MAX_INFLATED_BYTES)
-            parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
+            check_bytes(f"{name} in {path}", size, MAX_HELD_BYTES)
+            check_bytes(str(path), total := total + size, MAX_INFLATED_BYTES)
+            parts = tuple(p for p in re.split(r"[/\\]", as_file_name(name)) if p not in ("", ".", ".."))
             self.files[parts] = size, member
             for depth, part in enumerate(parts):
                 self.folders.setdefault(parts[:depth], {})[part] = None
@@ -135,9 +134,7 @@ class _Archive:
             raise FileNotFoundError
         size, member = self.files[parts]
         with self.lock:
-            if isinstance(self.packed, zipfile.ZipFile):
-                return self.packed.open(member).read(size)  # type: ignore[arg-type]
-            return self.packed.extractfile(member).read(size)  # type: ignore[arg-type, union-attr]
+            return self.open(member).read(size)
 
 
 def _locate(path: Path) -> tuple[_Archive | None, Parts]:

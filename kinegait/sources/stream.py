@@ -6,7 +6,20 @@ from dataclasses import dataclass, field
 
 import cv2
 
-from kinegait.sources.recording import Frame
+from kinegait.conventions import Image
+
+
+@dataclass(frozen=True)
+class Frame:
+    """An upright picture: uint8, either [row, column, BGR] of a scene or [row, column] of a mask.
+
+    A mask is 255 on the walker, 0 off it, and in between along a soft edge.
+    `time_s` is NaN when the frame rate is unknown.
+    """
+
+    number: int
+    time_s: float
+    image: Image
 
 
 @dataclass(frozen=True)
@@ -16,6 +29,12 @@ class Stream:
     read: Callable[[int], Iterator[Frame]]
     pixel_aspect: float = 1.0
     warnings: list[str] = field(default_factory=list)
+    is_video: bool = False
+
+
+def green(image: Image) -> Image:
+    """The channel that stands in for brightness, at no cost."""
+    return image if image.ndim == 2 else image[..., 1]
 
 
 def warn_once(warnings: list[str], message: str) -> None:

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,10 @@ from kinegait.sources import storage
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
 NO_NUMBER = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+FLAGS = dict.fromkeys(NO_NUMBER, None) | {
+    **dict.fromkeys(("yes", "y", "true", "x", "1", "1.0"), True),
+    **dict.fromkeys(("no", "n", "false", "0", "0.0"), False),
+}
 
 
 def read_table(path: str | Path, required_columns: Sequence[str]) -> pd.DataFrame:
@@ -61,13 +66,20 @@ def number_column(table: pd.DataFrame, column: str) -> Floats:
     # Among numbers with a decimal point, 1,234 may be a thousand times larger than it looks.
     if cells.str.contains(".", regex=False).any():
         wrong |= cells.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}")
-    if wrong.any():
-        line = cells.index[wrong][0]
-        raise InputError(
-            f"{table.attrs['path']}, line {line}: {column} is '{cells[line]}'. "
-            "Write a plain number, without a unit or a thousands separator."
-        )
+    _refuse(table, column, wrong, "Write a plain number, without a unit or a thousands separator.")
     return numbers
+
+
+def flag_column(table: pd.DataFrame, column: str) -> list[bool | None]:
+    """A column of `read_table` as yes or no; None where empty."""
+    cells = table[column].str.lower()
+    _refuse(table, column, ~cells.isin(FLAGS), "Write yes or no.")
+    return [FLAGS[cell] for cell in cells]
+
+
+def _refuse(table: pd.DataFrame, column: str, wrong: Any, advice: str) -> None:
+    for line, cell in table[column][wrong].items():
+        raise InputError(f"{table.attrs['path']}, line {line}: {column} is '{cell}'. {advice}")
 
 
 def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:

@@ -1,16 +1,43 @@
-"""When frames were filmed, in a recording that was padded to another rate with repeats."""
+"""When frames were filmed, where timestamps are faulty or repeats pad a recording to another rate."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from kinegait.conventions import Floats, Ints
+from kinegait.sources.stream import Frame
 
 # Long enough to take in two repeats of 25 frames/s stored as 30.
 WINDOW_FRAMES = 13
 # Padding shows each picture within half a stored frame of its true time.
 MAX_SHIFT_FRAMES = 0.6
 DECIMALS = 5
+# Stamps further behind than this many frames are missing or have started again, and will not catch up.
+MAX_LAG_FRAMES = 4
+
+
+def with_rising_times(frames: Iterator[Frame], interval_s: float) -> Iterator[Frame]:
+    """Times from 0 that always rise. A faulty stamp is replaced, and the good ones after it stand."""
+    if (frame := next(frames, None)) is None:
+        return
+    start, last = frame.time_s, 0.0
+    yield Frame(frame.number, last, frame.image)
+    for frame, after in pairwise(chain(frames, [None])):
+        assert frame
+        stamp, following = frame.time_s - start, after.time_s - start if after else math.nan
+        if stamp > last and not last < following < stamp:
+            last = stamp
+        elif following > last:
+            last = (last + following) / 2
+        elif stamp > 0 and following > last - MAX_LAG_FRAMES * interval_s:
+            last += interval_s / 4  # waiting for the stamps to catch up
+        else:
+            last += interval_s
+        yield Frame(frame.number, last, frame.image)
 
 
 def filming_clock(numbers: Ints, times: Floats, repeats: dict[int, float]) -> Floats:
