@@ -1,116 +1,142 @@
-"""Learn templates/body.json: python benchmarks/learn_body.py DATA/truth templates/body.json
+"""Learn the body model: python benchmarks/learn_body.py DATA kinegait/templates/body.json
 
-With the pose pinned to the truth, the fit finds each person's shape. What is then left between the
-outline and the edge, regressed on the pose and the view, is how the flesh bulges.
+With the joints pinned to the truth, the fit shows where each clip's outline lies about them. Regressed on
+the pose and the view, that gives the correctives, and what is left is each person's shape.
 """
 
 import sys
-from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from truth import read_clips
 
-from kinegait.body import Anatomy, Refiner
-from kinegait.body.flesh import CAUSES, causes
-from kinegait.body.outline import ASPECT, FOOT_LENGTH, KEYSTONE, OFFSETS, OUTLINE
-from kinegait.body.pose import (
-    FOOT,
-    LEAN,
-    LEGS,
-    PELVIS_X,
-    PELVIS_Y,
-    POSE_SIZE,
-    SHANK,
-    THIGH,
-    joint_angles_deg,
-    pose_from_points,
-)
-from kinegait.body.refine import COARSE_ROUNDS, FINE_ROUNDS, edge_weights
+from kinegait.calibration import find_courses
 from kinegait.camera import transform
-from kinegait.conventions import SIDES
-from kinegait.floor import find_course
-from kinegait.motion import load_template, place
+from kinegait.conventions import JOINTS, MODEL, SIDES
+from kinegait.fitting import Fit
+from kinegait.fitting.edges import find_edges
+from kinegait.fitting.equations import SHAPE
+from kinegait.fitting.slopes import slopes_in_picture
+from kinegait.fitting.solver import solve
+from kinegait.fitting.terms.cycle import OwnCycle
+from kinegait.fitting.terms.floor import on_floor
+from kinegait.fitting.terms.outline import LEAST_REACH, OnOutline, edge_weights
+from kinegait.fitting.terms.priors import UsualBody, usual_camera
+from kinegait.model import OUTLINE, BodyModel, Build
+from kinegait.model.correctives import RING_OF_VERTEX
+from kinegait.model.outline import BALL_POINT, LENGTHS
+from kinegait.model.pose import LEGS, TOES, joint_angles
+from kinegait.search import gather_evidence, template_family
 from kinegait.silhouettes import find_passes
 from kinegait.sources import open_recording
-from kinegait.strikes import find_strikes
 
-# The conditions whose masks show a new walk or a new view, and no bag or coat.
-CONDITIONS = ("normal", "oblique", "atypical")
-ROUNDS = 4
-RIDGE = 0.03
-SHAPE = OUTLINE.shape_size
+# The conditions whose masks show a new walk or a new view of the whole body, and no bag, coat or skirt.
+CONDITIONS = ("normal", "patient", "running", "oblique", "curved", "high_camera", "treadmill", "wide_lens")
+LEARNT_FROM = (
+    "Rendered clips of {people} people: motion from Schreiber and Moissenet 2019, Fukuchi et al. 2017 and 2018 "
+    "and the other sets that README.md in this folder names, on bodies from Anny and MakeHuman"
+)
+TOLERANCES = (0.018, 0.012, 0.009, 0.007, 0.006, 0.006)
+# How closely the fit keeps to the true joints, in body heights, and to the true angles, in radians.
+JOINT_SD, ANGLE_SD = 0.002, 0.003
 # With the pose known, the outline cannot mislead it, so each vertex may go where it likes.
-FREEDOM = np.diag(0.003**2 * (np.arange(SHAPE) >= OFFSETS))
+FREEDOM = 0.006
+RIDGE = 0.01
 
 
-class Lesson:
-    """One clip, ready to be fitted with its true pose."""
+@dataclass(frozen=True)
+class Study:
+    """Of one clip. moments: [entry, 1 | predictor | outline, the same], weighted."""
 
-    def __init__(self, clip):
-        recording = open_recording(clip.folder / "masks.npz", clip.meta["fps"])
-        self.person = clip.meta["subject"]
-        self.silhouettes = silhouettes = next(find_passes(recording)).silhouettes
-        self.course = find_course(silhouettes)
-        self.placement = place(load_template(), find_strikes(self.course), self.course.clock)
-        _, sides = clip.errors(joint_angles_deg(pose_from_points(self.placement.points)), silhouettes.frames)
-        self.near = 1 if SIDES[sides[0]] == clip.meta["near_side"] else -1
-
-        self.pose = np.full((len(silhouettes.frames), POSE_SIZE), np.nan)
-        for leg, side in zip(LEGS, sides, strict=True):
-            hip, knee, ankle = np.radians(clip.angles(silhouettes.frames)[:, side]).T
-            self.pose[:, leg.start + np.array([THIGH, SHANK, FOOT])] = np.c_[
-                hip, hip - knee, hip - knee + ankle
-            ]
-        pixels = clip.table[["pelvis_x", "pelvis_y", "neck_x", "neck_y"]].to_numpy()[silhouettes.frames]
-        to_plane = np.linalg.inv(silhouettes.to_picture @ self.course.to_scene)
-        pelvis, neck = np.swapaxes(transform(to_plane, pixels.reshape(-1, 2, 2)), 0, 1)
-        self.pose[:, [PELVIS_X, PELVIS_Y]] = pelvis
-        self.pose[:, LEAN] = -np.arctan2(*(neck - pelvis).T)
-
-    def study(self, anatomy):
-        """The shape, and the weighted moments [shape, cause, cause + 1] of the causes and the bulges."""
-        refiner = Refiner(self.course, self.placement, anatomy)
-        refiner.shape_precision = np.linalg.inv(np.linalg.inv(refiner.shape_precision) + FREEDOM)
-        start = refiner.start(self.placement.points)
-        rounds = COARSE_ROUNDS + FINE_ROUNDS
-        fit = refiner.refine(self.silhouettes.evidence, *start, rounds, self.near, self.pose)
-        weights = edge_weights(fit.edges, rounds[-1]) * rounds[-1] ** 2
-        by_ring = causes(fit.pose, fit.posed, self.near)
-        # A leading 1 gives the sums that centre the moments: the clip's mean bulge belongs to its shape.
-        moments = np.zeros((SHAPE, CAUSES + 2, CAUSES + 2))
-        for number, ring in enumerate(OUTLINE.rings):
-            for vertex in range(ring.start, ring.stop):
-                entry, own = OUTLINE.offset[vertex], by_ring[:, number]
-                terms = np.c_[np.ones(len(own)), own, fit.edges.gaps[:, vertex] + own @ anatomy.flesh[entry]]
-                moments[entry] += terms.T @ (terms * weights[:, vertex, None])
-        centred = moments - moments[:, :, :1] * moments[:, :1] / (moments[:, :1, :1] + 1e-9)
-        return fit.shape, centred[:, 1:-1, 1:]
+    person: str
+    build: np.ndarray
+    moments: np.ndarray
 
 
-def learn_anatomy(lessons):
-    anatomy = Anatomy(np.zeros((1, SHAPE)), np.zeros((SHAPE, CAUSES)))
-    for _ in range(ROUNDS):
-        by_person = defaultdict(list)
-        for lesson in lessons:
-            by_person[lesson.person].append(lesson.study(anatomy))
-        people, moments = (
-            np.array([np.mean([study[part] for study in studies], axis=0) for studies in by_person.values()])
-            for part in range(2)
-        )
-        # The camera is not the person's, and the foot's mean length would trade against its outline.
-        people[:, [KEYSTONE, ASPECT]] = 0
-        people[:, FOOT_LENGTH] -= people[:, FOOT_LENGTH].mean()
-        pooled = moments.mean(axis=0)
-        flesh = np.linalg.solve(pooled[..., :-1] + RIDGE * np.eye(CAUSES), pooled[..., -1:])
-        anatomy = Anatomy(people, flesh[..., 0])
-    return anatomy
+def study(clip):
+    silhouettes = next(find_passes(open_recording(clip.folder / "masks.npz", clip.meta["fps"]))).silhouettes
+    search = gather_evidence(silhouettes, find_courses(silhouettes), template_family())
+    body = BodyModel.unlearnt()
+    freedom = np.diag(FREEDOM**2 * (np.arange(len(OUTLINE.names)) >= len(Build)))
+    vars(body)["precision"] = np.linalg.inv(np.linalg.inv(body.precision) + freedom)
+    fit = Fit.start(search.candidates[0], body)
+    _, sides = clip.errors(np.degrees(joint_angles(fit.pose)), silhouettes.frames)
+    near = UsualBody(1 if SIDES[sides[0]] == clip.meta["near_side"] else -1)
+    terms = [_truth(clip, silhouettes, sides), on_floor, usual_camera, near, OwnCycle.of(fit, 3.0)]
+    fit, _ = solve(fit, terms, TOLERANCES[:3])
+    fit, _ = solve(fit, [*terms, OnOutline(silhouettes.evidence)], TOLERANCES)
+
+    edges = find_edges(silhouettes.evidence, fit, LEAST_REACH)
+    weights = edge_weights(edges, TOLERANCES[-1]) * TOLERANCES[-1] ** 2 / len(fit.pose)
+    of_pose, of_view = fit.predictors
+    entries = OUTLINE.offset[OUTLINE.edge]
+    outline = fit.shape[entries] + edges.gaps
+    rows = np.dstack([np.ones(outline.shape), of_pose[:, RING_OF_VERTEX], *of_view, outline])
+    moments = np.zeros((len(OUTLINE.names), rows.shape[2], rows.shape[2]))
+    # A vertex that is never seen stays where the fit put it.
+    np.add.at(moments, entries, np.einsum("fv,fvi,fvj->vij", weights + 1e-6, rows, rows))
+    return Study(clip.meta["subject"], fit.shape[: len(Build)], moments[len(Build) :])
 
 
-def read_lessons(truth):
-    return [Lesson(clip) for clip in read_clips(truth, CONDITIONS)]
+def _truth(clip, silhouettes, sides):
+    """A term that pins joints, angles and lengths."""
+    table = clip.table.iloc[silhouettes.frames]
+    names = [*(f"{SIDES[side]}_{joint}" for side in sides for joint in JOINTS), "neck"]
+    pixels = np.stack([table[[f"{name}_x", f"{name}_y"]] for name in names], axis=1)
+    pixels = (transform(np.linalg.inv(silhouettes.to_picture), pixels) - silhouettes.origins[:, None]) @ [1, 1j]
+    vertices = np.append(OUTLINE.landmarks[:, : len(JOINTS)], OUTLINE.neck)
+    hip, knee, ankle = np.moveaxis(np.radians(clip.angles(silhouettes.frames)[:, sides]), -1, 0)
+    segments, entries = np.stack([hip, hip - knee, hip - knee + ankle], axis=-1), LEGS[:, :TOES]
+    lengths = _lengths(clip)
+
+    def pinned(fit, equations, tolerance):
+        misses = (pixels - fit.pixels[:, vertices]) / fit.scales[:, None]
+        for direction in (1 + 0j, 1j):
+            weights = np.outer(fit.looks * table["in_view"], np.ones(len(vertices))) / JOINT_SD**2
+            weights[:, -1] *= direction.real  # the neck gives the lean, not the trunk's length
+            rows = slopes_in_picture(fit, vertices, np.outer(direction / fit.scales, np.ones(len(vertices))))
+            equations.add_rows(rows, (misses / direction).real.copy(), weights, vertices)
+        equations.by_frame[:, entries, entries] += 1 / ANGLE_SD**2
+        equations.by_frame[:, entries, -1] += (segments - fit.pose[:, entries]) / ANGLE_SD**2
+        for entry, length in enumerate(lengths):
+            equations.hold(SHAPE.start + entry, length - LENGTHS[entry] - fit.shape[entry], 1e-5)
+
+    return pinned
+
+
+def _lengths(clip):
+    """Thigh, shank, foot and ankle height, in body heights, from the motion that the clip was rendered with."""
+    table = pd.read_csv(next((clip.folder.parents[1] / "motion").glob(f"*/{clip.meta['mocap']['pass']}.csv")))
+    hip, knee, ankle, heel, toe = (
+        np.array([table[f"{side}_{point}_x"] + 1j * table[f"{side}_{point}_y"] for side in SIDES])
+        / clip.meta["body_height_m"]
+        for point in ("hip", "knee", "ankle", "heel", "toe")
+    )
+    ball = ((toe - ankle) * abs(toe - heel) / (toe - heel)).mean()
+    return abs(knee - hip).mean(), abs(ankle - knee).mean(), ball.real / BALL_POINT.real * LENGTHS[Build.FOOT], -ball.imag
+
+
+def learn_body(studies, left_out=()):
+    people = sorted({study.person for study in studies} - set(left_out))
+    builds, moments = (
+        np.array([np.mean([getattr(s, part) for s in studies if s.person == person], axis=0) for person in people])
+        for part in ("build", "moments")
+    )
+    builds[:, Build.SEPARATION] = 0
+    means = moments[:, :, 0] / moments[:, :, :1, 0]
+    within = (moments - moments[:, :, 0, :, None] * means[:, :, None]).mean(axis=0)[:, 1:-1, 1:]
+    correctives = np.linalg.solve(within[..., :-1] + RIDGE * np.eye(within.shape[1]), within[..., -1:])[..., 0]
+    outlines = means[..., -1] - (means[..., 1:-1] * correctives).sum(axis=-1)
+    correctives = np.pad(correctives, ((len(Build), 0), (0, 0)))
+    return BodyModel(MODEL, LEARNT_FROM.format(people=len(people)), np.hstack([builds, outlines]), correctives)
+
+
+def study_clips(data):
+    return [study(clip) for clip in read_clips(data / "rendered", CONDITIONS) if clip.meta["mocap"]["may_ship"]]
 
 
 if __name__ == "__main__":
-    truth, output = map(Path, sys.argv[1:])
-    output.write_text(learn_anatomy(read_lessons(truth)).to_json())
+    data, output = map(Path, sys.argv[1:])
+    output.write_text(learn_body(study_clips(data)).to_json())

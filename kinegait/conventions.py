@@ -12,6 +12,10 @@ POINTS = (*JOINTS, "heel", "toe")
 HIP, KNEE, ANKLE, HEEL, TOE = range(len(POINTS))
 
 Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complex128]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Image = NDArray[Any]
+
+# Results and galleries record this. It changes with any change of the fit that moves the angles.
+MODEL = "0.2.0"

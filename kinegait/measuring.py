@@ -1,18 +1,18 @@
 """From a recording to the trajectories of its walks."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kinegait.body import Anatomy, shipped_anatomy
 from kinegait.conventions import ANKLE
 from kinegait.errors import NoWalkError
 from kinegait.fitting import fit_pass
-from kinegait.motion import Template, load_template
+from kinegait.model import BodyModel
 from kinegait.readout import Readout, join, read_out
 from kinegait.refusals import check_fit, check_steps
+from kinegait.search import Template, template_family
 from kinegait.settings import Settings
 from kinegait.silhouettes import find_passes
 from kinegait.sources import Frame, Recording, read_background
@@ -35,10 +35,10 @@ class Measured:
 
 
 def measure(
-    recording: Recording, settings: Settings, template: Template | None = None, anatomy: Anatomy | None = None
+    recording: Recording, settings: Settings, family: Sequence[Template] | None = None, body: BodyModel | None = None
 ) -> Measured:
     """Every pass across the picture, measured or refused. Raises `NoWalkError` if there is no pass."""
-    template, anatomy = template or load_template(settings.template), anatomy or shipped_anatomy()
+    family = family or template_family(settings.template)
     background = None if settings.background is None else read_background(settings.background)
     measured = Measured([], [], {})
 
@@ -51,7 +51,7 @@ def measure(
     for found in find_passes(replace(recording, frames=frames), background, settings.person):
         try:
             timed = not math.isnan(measured.times[found.silhouettes.frames[0]])
-            readout = read_out(check_fit(fit_pass(found, template, anatomy)), timed)
+            readout = read_out(check_fit(fit_pass(found, family, body)), timed)
             if found.continues and readouts and (joined := join(readouts[-1], readout)):
                 readouts[-1] = joined
             else:

@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from kinegait.body.appearance import describe_appearance
-from kinegait.body.build import describe_build, stature
-from kinegait.body.outline import ASPECT
-from kinegait.body.pose import LEAN, PELVIS_X, PELVIS_Y, joint_angles_deg
-from kinegait.body.posing import landmarks
-from kinegait.camera import transform
-from kinegait.conventions import ANKLE, HIP, KNEE, TOE, Bools, Floats
-from kinegait.fitting import FittedPass
+from kinegait.calibration.camera import Parameter
+from kinegait.conventions import ANKLE, HEEL, HIP, KNEE, MODEL, TOE, Bools, Complexes, Floats
+from kinegait.fitting import Fit, FittedPass
+from kinegait.fitting.appearance import describe_appearance, describe_clothes
+from kinegait.fitting.sides import near_log_odds
+from kinegait.fitting.support import to_input
+from kinegait.model import OUTLINE, Pose
+from kinegait.model.build import describe_build
+from kinegait.model.pose import joint_angles
 from kinegait.trajectories import SHAPES, Trajectories
 
-MODEL = "0.1.0"
+# An angle that is less sure than this, one SD in degrees, is mostly the template's and is left empty.
+MOST_UNCERTAIN_DEG = np.array([6.0, 8.0, 8.0])
 
 
 @dataclass(frozen=True)
@@ -27,60 +29,68 @@ class Readout:
 
 
 def read_out(fitted: FittedPass, timed: bool) -> Readout:
-    fit, course, silhouettes = fitted.fit, fitted.course, fitted.silhouettes
-    height = stature(fit.shape)
-    # The fit takes a squeezed plane back out about the pelvis; the pelvis's own advance is squeezed too.
-    pelvis = fit.pose[:, [PELVIS_X, PELVIS_Y]]
-    unsqueezed = pelvis / [1 + fit.shape[ASPECT], 1]
-    ground = (landmarks(fit.posed.true) + (unsqueezed - pelvis)[:, None, None]) / height
-    if course.in_place:
-        slip = _slip(ground[:, :, TOE, 0], course.clock, fitted.placement.foot_flat & fitted.support.measured)
-        ground[..., 0] -= slip * (course.clock - course.clock[0])[:, None, None]
-    trunk = _about_steady_advance(unsqueezed / height, course.clock, fit.phase, fitted.support.measured)
-    angles = joint_angles_deg(fit.pose)
-    pixels = transform((silhouettes.to_picture @ course.to_scene)[:, None], landmarks(fit.posed.seen))
-    lost = ~fitted.support.foot_measured
-    angles[lost, ANKLE], pixels[lost, TOE], ground[lost, TOE] = np.nan, np.nan, np.nan
-    unseen = ~fitted.support.measured
-    angles[unseen], pixels[unseen], ground[unseen, KNEE:] = np.nan, np.nan, np.nan
+    fit, silhouettes, support = fitted.fit, fitted.silhouettes, fitted.support
+    backwards = bool(fit.phase[-1] < fit.phase[0])
+    log_odds = near_log_odds(fitted.side_cues)
+    ground = fit.posed.landmarks - _slide(fit)[:, None, None]
+    trunk = _about_steady_advance(ground[:, :, HIP].mean(axis=1), fit.spline.cycles, support.measured)
+    points = np.stack([-ground.real if backwards else ground.real, ground.imag], axis=-1)
+    angles, lean = np.degrees(joint_angles(fit.pose)), -np.degrees(fit.pose[:, Pose.LEAN])
+    pixels = to_input(fit.pixels[:, OUTLINE.landmarks], silhouettes)
+    neck = to_input(fit.pixels[:, OUTLINE.neck], silhouettes)
+
+    angles[fitted.uncertainty_deg > MOST_UNCERTAIN_DEG] = np.nan
+    lost, unseen = ~support.foot_measured, ~support.measured
+    angles[lost, ANKLE], pixels[lost, TOE], points[lost, TOE] = np.nan, np.nan, np.nan
+    angles[unseen], pixels[unseen], points[unseen, KNEE:] = np.nan, np.nan, np.nan
     gone = unseen.all(axis=1)
-    ground[gone], trunk[gone | course.recentred] = np.nan, np.nan
-    travel = -1 if fitted.backwards else 1
-    appearance = describe_appearance(silhouettes.evidence, course.to_crops, fit, fitted.support.measured)
+    points[gone], trunk[gone | fit.course.recentred] = np.nan, np.nan
+    lean[gone | (not fit.course.whole)], neck[gone | (not fit.course.whole)] = np.nan, np.nan
+    colours = silhouettes.colours
     walk = Trajectories(
-        frames=silhouettes.frames[::travel],
-        clock=travel * silhouettes.clock[::travel],
+        frames=silhouettes.frames,
+        clock=silhouettes.clock,
         timed=timed,
-        angles_deg=angles[::travel],
-        uncertainty_deg=np.full_like(angles, np.nan),
-        points=ground[::travel] * [travel, 1],
-        pixels=pixels[::travel],
-        neck_px=np.full_like(trunk, np.nan),
-        trunk=trunk[::travel],
-        lean_deg=np.where(gone, np.nan, -np.degrees(fit.pose[:, LEAN]))[::travel],
-        confidence=np.where(unseen, np.nan, fitted.support.confidence)[::travel],
-        facing="right" if course.camera.faces_right else "left",
-        backwards=fitted.backwards,
-        gait="walking",
+        angles_deg=angles,
+        uncertainty_deg=np.where(np.isnan(angles), np.nan, fitted.uncertainty_deg),
+        points=points,
+        pixels=pixels,
+        neck_px=neck,
+        trunk=trunk,
+        lean_deg=lean,
+        confidence=np.where(unseen, np.nan, support.confidence),
+        facing="right" if fit.course.camera.facing > 0 else "left",
+        backwards=backwards,
+        gait=fit.reading.gait,
         side_confidence=0.5,
         model=MODEL,
-        body=describe_build(fit.shape) | appearance,
+        body=describe_build(fit.shape) | describe_appearance(silhouettes.evidence, fit, support.measured),
+        clothes={} if colours is None else describe_clothes(colours, fit, support.measured, int(log_odds < 0)),
     )
-    return Readout(walk, fitted.near_log_odds)
+    return Readout(walk, log_odds)
 
 
-def _slip(toes: Floats, clock: Floats, planted: Bools) -> float:
-    """The speed that planted feet still have, which is what the first guess at the belt's missed."""
-    speeds = np.gradient(toes, clock, axis=0)[planted]
-    return float(np.median(speeds)) if len(speeds) else 0.0
+def _slide(fit: Fit) -> Floats:
+    """[frame] how far the floor seems to have moved, where each frame was cropped to the figure.
+
+    The planted foot tells: it is the one that goes back most steadily under the hips.
+    """
+    if not fit.course.recentred or fit.reading.gait == "running":
+        return np.zeros(len(fit.pose))
+    planted = fit.reading.planted(fit.phase)
+    planted = planted[1:] & planted[:-1]
+    moves = np.diff(fit.posed.landmarks[:, :, HEEL:].real, axis=0)
+    return np.cumsum(np.append(0, (moves * planted).sum(axis=(1, 2)) / np.maximum(planted.sum(axis=(1, 2)), 1)))
 
 
-def _about_steady_advance(pelvis: Floats, clock: Floats, phase: Floats, measured: Bools) -> Floats:
-    """Less a trend that can follow a change of pace, but is too stiff to follow a stride."""
+def _about_steady_advance(pelvis: Complexes, cycles: Floats, measured: Bools) -> Floats:
+    """[frame, xy] less a trend that can follow a change of pace, but is too stiff to follow a stride."""
     rows = measured.any(axis=1)
-    degree = max(2, int(np.ptp(phase[rows]) / 2))
-    basis = np.polynomial.legendre.legvander(np.interp(clock, clock[rows][[0, -1]], [-1, 1]), degree)
-    return pelvis - basis @ np.linalg.lstsq(basis[rows], pelvis[rows])[0]
+    span = np.ptp(cycles[rows])
+    degree = max(1 + (span > 1.5), int(span / 2))
+    basis = np.polynomial.legendre.legvander(np.interp(cycles, cycles[rows][[0, -1]], [-1, 1]), degree)
+    path = np.column_stack([pelvis.real, pelvis.imag])
+    return path - basis @ np.linalg.lstsq(basis[rows], path[rows])[0]
 
 
 def join(earlier: Readout, later: Readout) -> Readout | None:
@@ -88,12 +98,12 @@ def join(earlier: Readout, later: Readout) -> Readout | None:
     first, second = earlier.walk, later.walk
     shared, here, there = np.intersect1d(first.frames, second.frames, return_indices=True)
     both = first.measured[here].all(axis=1) & second.measured[there].all(axis=1)
-    if not both.any() or first.facing != second.facing:
+    if not both.any() or (first.facing, first.gait) != (second.facing, second.gait):
         return None
     shared, here, there = shared[both], here[both], there[both]
     odds = later.near_log_odds
-    hips = first.angles_deg[here, :, HIP]
-    misses = [abs(hips - option.angles_deg[there, :, HIP]).mean() for option in (second, second.swapped())]
+    apart = np.diff(first.points[here, :, ANKLE, 0])
+    misses = [abs(apart - np.diff(option.points[there, :, ANKLE, 0])).mean() for option in (second, second.swapped())]
     if misses[1] < misses[0]:
         second, odds = second.swapped(), -odds
     cut = len(shared) // 2

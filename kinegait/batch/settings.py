@@ -19,7 +19,7 @@ def check_settings(settings: dict[str, Any]) -> Settings:
     if checked.background:
         read_background(checked.background)
     if checked.template:
-        from kinegait.motion import load_template
+        from kinegait.search import load_template
 
         load_template(checked.template)
     return checked

@@ -24,7 +24,7 @@ def build(files: tuple[Path, ...], output: Path) -> None:
     or else by their name up to the first underscore.
     """
     from kinegait.files import write_text
-    from kinegait.motion.learning import learn_template, read_joint_paths
+    from kinegait.search.learning import learn_template, read_joint_paths
 
     refuse_to_overwrite(output, "a template", files)
     learnt = learn_template(map(read_joint_paths, files))

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.conventions import HEEL, TOE, Floats
-from kinegait.kinematics.contacts import heel_strikes, toe_offs
+from kinegait.conventions import ANKLE, HEEL, TOE, Floats
+from kinegait.kinematics.contacts import find_contacts, walking_speed
 from kinegait.trajectories import Trajectories
 
-# A foot lands ahead of the pelvis (1) and leaves behind it (-1). On the wrong side by more than
-# FURTHEST_ASTRAY body heights, the event is only the fit settling.
-KINDS = (("heel_strike", HEEL, heel_strikes, 1), ("toe_off", TOE, toe_offs, -1))
-FURTHEST_ASTRAY = 0.1
+# A sole that is within this many degrees of level as it lands is flat.
+FLAT_DEG = 4.0
 
 
 @dataclass(frozen=True)
@@ -27,39 +25,33 @@ class Event:
     contact: str | None = None
 
 
-def walking_speed(walk: Trajectories) -> float:
-    """Body heights per tick of the clock."""
-    rows = walk.measured.any(axis=1)
-    return float(np.polyfit(walk.clock[rows], walk.advance[rows], 1)[0])
-
-
 def find_events(walk: Trajectories) -> list[Event]:
-    """In order of time. There is none where the foot was not measured."""
-    events: list[Event] = []
-    if walk.measured.any(axis=1).sum() < 3:
-        return events
-    speed, pelvis = walking_speed(walk), walk.advance
+    """In order of time. There is none where the leg was not measured."""
+    speed = walking_speed(walk.clock, walk.advance)
+    if not speed > 0:
+        return []
+    events = []
     for leg in range(2):
-        for kind, point, find, side in KINDS:
-            path = walk.points[:, leg, point]
-            columns: Floats = np.column_stack([walk.frames, walk.pixels[:, leg, point], path[:, 0]])
-            for clock in find(walk.clock, path, speed):
-                frame, x, y, advance = (float(np.interp(clock, walk.clock, column)) for column in columns.T)
-                if side * (advance - np.interp(clock, walk.clock, pelvis)) > -FURTHEST_ASTRAY:
-                    events.append(Event(leg, kind, frame, float(clock), (x, y), advance))
-    return _alternating(sorted(events, key=lambda event: event.clock), walk)
+        ankle = walk.points[:, leg, ANKLE, 0]
+        if walk.backwards:
+            # With time reversed it is close to a forward walk, in which leaving is landing.
+            leavings, landings = (-times for times in find_contacts(-walk.clock[::-1], -ankle[::-1], speed, walk.gait))
+        else:
+            landings, leavings = find_contacts(walk.clock, ankle, speed, walk.gait)
+        events += [_event(walk, leg, "heel_strike", clock) for clock in landings]
+        events += [_event(walk, leg, "toe_off", clock) for clock in leavings]
+    return sorted(events, key=lambda event: event.clock)
 
 
-def _alternating(events: list[Event], walk: Trajectories) -> list[Event]:
-    """A foot in view throughout cannot land twice, or leave twice, in a row: the first one counts."""
-    kept: list[Event] = []
-    last: dict[int, Event] = {}
-    for event in events:
-        before = last.get(event.leg)
-        if before is not None and before.kind == event.kind:
-            between = (walk.clock > before.clock) & (walk.clock < event.clock)
-            if np.isfinite(walk.points[between, event.leg, HEEL:]).all():
-                continue
-        kept.append(event)
-        last[event.leg] = event
-    return kept
+def _event(walk: Trajectories, leg: int, kind: str, clock: float) -> Event:
+    def at(values: Floats) -> list[float]:
+        return [float(np.interp(clock, walk.clock, column)) for column in values.T]
+
+    (heel_x, heel_y), (toe_x, toe_y) = at(walk.points[:, leg, HEEL]), at(walk.points[:, leg, TOE])
+    point, contact = TOE, None
+    if kind == "heel_strike":
+        point, pitch = HEEL, np.degrees(np.arctan2(toe_y - heel_y, abs(toe_x - heel_x)))
+        if np.isfinite(pitch):
+            contact = "heel" if pitch > FLAT_DEG else "toe" if pitch < -FLAT_DEG else "flat"
+    frame, x, y = at(np.column_stack([walk.frames, walk.pixels[:, leg, point]]))
+    return Event(leg, kind, frame, float(clock), (x, y), heel_x if point == HEEL else toe_x, contact)

@@ -1,0 +1,123 @@
+"""The unknowns of the fit, and all that follows from them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from kinegait.calibration import Course, View
+from kinegait.calibration.camera import Parameter
+from kinegait.conventions import Complexes, Floats
+from kinegait.fitting.spline import Spline
+from kinegait.model import OUTLINE, BodyModel, Build, Pose, Posed, pose_body
+from kinegait.model.correctives import bulges, pose_predictors, view_predictors
+from kinegait.model.pose import pose_from_points
+from kinegait.search import Candidate, Reading
+from kinegait.smoothing import smoothed
+
+# Errors persist from frame to frame, so a cycle counts as this many looks however many frames it has.
+LOOKS_PER_CYCLE = 16
+# In cycles: the trunk's surging is averaged over this long to get its steady advance.
+SURGE_SPAN = 0.3
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A body on a course. Its pose is the placed template, `expected`, plus a `departure` [knot, pose].
+
+    phase: [frame] of leg 0 in the template's cycle.
+    """
+
+    reading: Reading
+    phase: Floats
+    expected: Floats
+    spline: Spline
+    departure: Floats
+    shape: Floats
+    course: Course
+    in_place: bool
+    body: BodyModel
+
+    @classmethod
+    def start(cls, candidate: Candidate, body: BodyModel) -> "Fit":
+        """Where the search left the legs, on an average body."""
+        course, phase = candidate.course, candidate.phase
+        spline = Spline.over(course.progress * np.abs(np.diff(phase)).sum())
+        fit = cls(
+            reading=candidate.reading,
+            phase=phase,
+            expected=_expected(candidate.reading, phase, spline, course.advance),
+            spline=spline,
+            departure=np.zeros((spline.knots, len(Pose))),
+            shape=body.mean,
+            course=course,
+            in_place=candidate.in_place,
+            body=body,
+        )
+        pose = fit.expected.copy()
+        pose[:, Pose.PELVIS_X] = course.advance
+        return replace(fit, departure=spline.at_knots(pose - fit.expected))
+
+    def retimed(self, phase: Floats) -> "Fit":
+        """The same pose, held against the template at another phase."""
+        expected = _expected(self.reading, phase, self.spline, self.pose[:, Pose.PELVIS_X])
+        departure = self.departure + self.spline.at_knots(self.expected - expected)
+        return replace(self, phase=phase, expected=expected, departure=departure)
+
+    def moved(self, knots: Floats, shared: Floats) -> "Fit":
+        """By a step of the knots, and one of the camera followed by the shape."""
+        camera = self.course.camera.moved(shared[: len(Parameter)])
+        departure = self.departure + knots
+        advance = (self.expected + self.spline.at_frames(departure))[:, Pose.PELVIS_X]
+        course = replace(self.course, camera=camera, advance=advance)
+        return replace(self, departure=departure, shape=self.shape + shared[len(Parameter) :], course=course)
+
+    @cached_property
+    def pose(self) -> Floats:
+        return self.expected + self.spline.at_frames(self.departure)
+
+    @cached_property
+    def posed(self) -> Posed:
+        return pose_body(self.pose, self.shape)
+
+    @cached_property
+    def view(self) -> View:
+        return self.course.view
+
+    @cached_property
+    def predictors(self) -> tuple[Floats, list[Floats]]:
+        """Of the correctives: from the pose, and from the view."""
+        normals, slants = self.posed.normals[:, OUTLINE.edge], self.view.slants(self.posed.points[:, OUTLINE.edge])
+        return pose_predictors(self.pose), view_predictors(normals, slants, self.shape[Build.SEPARATION])
+
+    @cached_property
+    def bulges(self) -> Floats:
+        return bulges(*self.predictors, self.body.correctives)
+
+    @cached_property
+    def pixels(self) -> Complexes:
+        """[frame, vertex] in the crops."""
+        points = self.posed.points.copy()
+        points[:, OUTLINE.edge] += self.bulges * self.posed.normals[:, OUTLINE.edge]
+        return self.view.to_crops(points, self.posed.depths)
+
+    @cached_property
+    def scales(self) -> Floats:
+        """[frame] pixels to a body height, at the legs."""
+        upright = self.view.to_crops(self.course.advance[:, None] + np.array([0, 0.5j]))
+        return 2 * abs(upright[:, 1] - upright[:, 0])
+
+    @cached_property
+    def looks(self) -> Floats:
+        """[frame] the weight of each frame's picture."""
+        return np.minimum(np.gradient(self.spline.cycles) * LOOKS_PER_CYCLE, 1)
+
+    @property
+    def frames_per_cycle(self) -> float:
+        return 1 / float(np.median(np.diff(self.spline.cycles)))
+
+
+def _expected(reading: Reading, phase: Floats, spline: Spline, advance: Floats) -> Floats:
+    pose = pose_from_points(reading.place(phase))
+    pose[:, Pose.PELVIS_X] += smoothed(spline.cycles, advance, SURGE_SPAN / np.median(np.diff(spline.cycles)))
+    return pose

@@ -1,0 +1,87 @@
+"""One pass through the stages, from its silhouettes to the fitted body."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kinegait.calibration import find_courses
+from kinegait.conventions import Floats
+from kinegait.fitting.drawing import draw_body
+from kinegait.fitting.equations import Solution
+from kinegait.fitting.fit import Fit
+from kinegait.fitting.sides import near_log_odds, side_cues
+from kinegait.fitting.solver import Term, solve
+from kinegait.fitting.support import Support, weigh_support
+from kinegait.fitting.terms.cycle import OwnCycle
+from kinegait.fitting.terms.floor import on_floor
+from kinegait.fitting.terms.outline import OnOutline
+from kinegait.fitting.terms.priors import UsualBody, usual_camera
+from kinegait.fitting.uncertainty import angle_uncertainty
+from kinegait.model import BodyModel, shipped_body
+from kinegait.search import Search, Template, gather_evidence, template_family
+from kinegait.silhouettes import Pass, Silhouettes
+
+# The gap, in body heights, that each round takes for noise: to find the legs, to tell the near one, and
+# to measure them.
+FINDING, TELLING, MEASURING = (0.018, 0.012, 0.008), (0.006, 0.005), (0.004, 0.003, 0.003)
+# While the legs are being found, strides may differ this many times more than usual.
+FINDING_LOOSENESS = 2.5
+# Below this, the first segmentation may have misled the camera and the search, so they are done again.
+SOUND_AGREEMENT = 0.7
+LEAST_CONFIDENCE_TO_DRAW = 0.15
+
+
+@dataclass(frozen=True)
+class FittedPass:
+    """What each stage made of a pass.
+
+    uncertainty_deg: [frame, leg, joint].
+    side_cues: each is positive if leg 0 is the near one.
+    margin: by how many votes the reading that was fitted beat its best rival.
+    """
+
+    silhouettes: Silhouettes
+    search: Search
+    fit: Fit
+    support: Support
+    uncertainty_deg: Floats
+    side_cues: dict[str, float]
+    margin: float
+
+
+def fit_pass(found: Pass, family: Sequence[Template] | None = None, body: BodyModel | None = None) -> FittedPass:
+    """Find the legs, let them improve the segmentation, tell the near one, then measure them."""
+    family, body, silhouettes = family or template_family(), body or shipped_body(), found.silhouettes
+    search, fit, support, margin = _find_legs(silhouettes, family, body)
+    if found.segmenter is not None:
+        drawn = support.confidence.min(axis=1) > LEAST_CONFIDENCE_TO_DRAW
+        silhouettes = found.resegment(draw_body(fit, silhouettes.evidence.shape[1:], drawn))
+        if support.agreement < SOUND_AGREEMENT:
+            search, fit, support, margin = _find_legs(silhouettes, family, body)
+
+    fit = fit.retimed(OwnCycle.phase_for(fit))
+    cycle = OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit))
+    fit, solution = _refine(fit, silhouettes, [cycle, UsualBody()], TELLING)
+    cues = side_cues(fit, solution, silhouettes.colours)
+    # In doubt, the legs' planes are kept closer together.
+    nearness = float(np.tanh(near_log_odds(cues) / 2))
+    fit, solution = _refine(fit, silhouettes, [cycle, UsualBody(nearness)], MEASURING)
+    support = weigh_support(fit, silhouettes)
+    return FittedPass(silhouettes, search, fit, support, angle_uncertainty(fit, solution), cues, margin)
+
+
+def _find_legs(
+    silhouettes: Silhouettes, family: Sequence[Template], body: BodyModel
+) -> tuple[Search, Fit, Support, float]:
+    search = gather_evidence(silhouettes, find_courses(silhouettes), family)
+    fit = Fit.start(search.candidates[0], body)
+    fit, _ = _refine(fit, silhouettes, [OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING)
+    scores = [candidate.score for candidate in search.candidates]
+    return search, fit, weigh_support(fit, silhouettes), scores[0] - max(scores[1:], default=0.0)
+
+
+def _refine(
+    fit: Fit, silhouettes: Silhouettes, priors: list[Term], tolerances: Sequence[float]
+) -> tuple[Fit, Solution]:
+    return solve(fit, [OnOutline(silhouettes.evidence), on_floor, usual_camera, *priors], tolerances)

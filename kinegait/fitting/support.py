@@ -1,0 +1,93 @@
+"""How well the picture bears out the fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinegait.conventions import ANKLE, Bools, Complexes, Floats
+from kinegait.fitting.edges import ADRIFT, BURIED, FOUND, HIDDEN, UNKNOWN, find_edges
+from kinegait.fitting.fit import Fit
+from kinegait.fitting.terms.outline import LEAST_REACH
+from kinegait.model import OUTLINE
+from kinegait.silhouettes import Silhouettes
+from kinegait.smoothing import averaged
+
+# An edge this far from the outline, in body heights, half agrees with it.
+AGREEING_GAP = 0.016
+# A leg hidden by the other is known to lie within it, which is worth this much of seeing its edge.
+HIDDEN_WORTH = 0.5
+# Outline with no silhouette under it counts less against the fit, since silhouettes lose pieces.
+ADRIFT_BLAME = 0.4
+# In cycles: the blur of the confidence, and the wider one over which a brief occlusion is bridged.
+CONFIDENCE_BLUR, BRIDGING_BLUR = 0.025, 0.1
+# On real footage, most legs under this confidence are in the wrong place.
+LEAST_CONFIDENCE = 0.4
+# A foot with less support than this is hidden or was lost with the floor, and gives no ankle angle.
+LEAST_FOOT_SUPPORT = 0.2
+# In body heights. A sole may graze the picture's edge and the leg still be in view.
+EDGE_MARGIN = 0.02
+# Seen at a greater angle than this from square-on, the leg's swing is mostly toward the camera.
+MOST_SLANT = np.tan(np.radians(55))
+
+LEG_VERTICES = np.array([np.flatnonzero(OUTLINE.measured[ring]) + ring.start for ring in OUTLINE.rings[:2]])
+FOOT, FRONT_OF_FOOT, LOWER_LEG = (
+    OUTLINE.named(*names)[LEG_VERTICES[0]]
+    for names in (
+        ["foot"],
+        [f"foot_0{number}" for number in range(1, 8)],
+        ["foot", *(f"shank_{side}_{down}" for side in ("front", "back") for down in (70, 88))],
+    )
+)
+
+
+@dataclass(frozen=True)
+class Support:
+    """The arrays are [frame, leg]. agreement: the share of the exposed lower legs' outline that met an edge."""
+
+    confidence: Floats
+    measured: Bools
+    foot_measured: Bools
+    agreement: float
+
+
+def weigh_support(fit: Fit, silhouettes: Silhouettes) -> Support:
+    edges = find_edges(silhouettes.evidence, fit, LEAST_REACH)
+    in_view = _in_view(fit, silhouettes)
+
+    def blurred(by_vertex: Floats, span: float) -> Floats:
+        return averaged(by_vertex.mean(axis=2), span * fit.frames_per_cycle, in_view.astype(float))
+
+    outcomes = edges.outcomes[:, LEG_VERTICES]
+    agrees = (outcomes == FOUND) * 0.5 ** np.square(edges.gaps[:, LEG_VERTICES] / AGREEING_GAP)
+    support = agrees + HIDDEN_WORTH * (outcomes == HIDDEN)
+    unopposed = support + HIDDEN_WORTH * (outcomes == UNKNOWN)
+
+    def borne_out(part: Bools | slice, telling: Bools | slice, least: float) -> Bools:
+        """The part has support around this frame, and in this frame its telling end is not contradicted."""
+        around = blurred(support[..., part], BRIDGING_BLUR)
+        return np.minimum(around, blurred(unopposed[..., telling], CONFIDENCE_BLUR)) > least
+
+    # Under a skirt, the lower leg alone gives the steps.
+    whole, lower = (borne_out(part, part, LEAST_CONFIDENCE) for part in (slice(None), LOWER_LEG))
+    measured = in_view & (whole | lower)
+    foot_measured = measured & borne_out(FOOT, FRONT_OF_FOOT, LEAST_FOOT_SUPPORT)
+    exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
+    agreement = max(
+        agrees[in_view][:, part].sum() / max(exposed[in_view][:, part].sum(), 1) for part in (slice(None), LOWER_LEG)
+    )
+    return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement))
+
+
+def to_input(pixels: Complexes, silhouettes: Silhouettes) -> Floats:
+    """[frame, ..., xy] in the input's own pixels, from [frame, ...] in the crops."""
+    scene = pixels.reshape(len(pixels), -1) + (silhouettes.origins @ [1, 1j])[:, None]
+    mapped = np.stack([scene.real, scene.imag, np.ones(scene.shape)], axis=-1) @ silhouettes.to_picture.mT
+    return (mapped[..., :2] / mapped[..., 2:]).reshape(*pixels.shape, 2)
+
+
+def _in_view(fit: Fit, silhouettes: Silhouettes) -> Bools:
+    """[frame, leg] whether the leg is in the picture from the knee down, and seen enough from the side."""
+    pixels = to_input(fit.pixels[:, OUTLINE.landmarks], silhouettes)
+    margin = EDGE_MARGIN * 4 * np.median(np.linalg.norm(pixels[:, :, ANKLE] - pixels[:, :, ANKLE - 1], axis=-1))
+    inside = ((pixels > -margin) & (pixels < np.add(silhouettes.picture_size, margin)))[:, :, 1:].all(axis=(2, 3))
+    return inside & (abs(fit.view.slants(fit.course.advance[:, None]).real) < MOST_SLANT)

@@ -1,0 +1,37 @@
+"""The camera is much like most, and the body much like those that were learnt."""
+
+from dataclasses import dataclass
+
+from kinegait.calibration.camera import Parameter
+from kinegait.fitting.equations import CAMERA, SHAPE, Equations
+from kinegait.fitting.fit import Fit
+from kinegait.model import Build
+
+SEPARATION = SHAPE.start + Build.SEPARATION
+# How much people's step width differs, as a share of the usual one.
+SEPARATION_SD = 0.35
+# The most that one round should change the camera, about: it is far from linear in its parameters.
+CAMERA_STEP = 0.15
+
+
+def usual_camera(fit: Fit, equations: Equations, tolerance: float) -> None:
+    equations.add_prior(CAMERA, *fit.course.camera.prior())
+    for parameter in Parameter:
+        equations.hold(parameter, 0.0, CAMERA_STEP * (10 if parameter in (Parameter.BELT, Parameter.BARREL) else 1))
+    if not fit.in_place:
+        equations.hold(Parameter.BELT, 0.0, 1e-5)
+
+
+@dataclass(frozen=True)
+class UsualBody:
+    """nearness: from 1, if leg 0 is surely nearer the camera, through 0, if that is unknown, to -1."""
+
+    nearness: float = 0.0
+
+    @property
+    def separation_variance(self) -> float:
+        return 1 - self.nearness**2 + SEPARATION_SD**2
+
+    def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
+        equations.add_prior(SHAPE, fit.body.precision, fit.body.precision @ (fit.body.mean - fit.shape))
+        equations.hold(SEPARATION, self.nearness - fit.shape[Build.SEPARATION], self.separation_variance**0.5)

@@ -1,0 +1,19 @@
+"""How far each angle may be from the truth."""
+
+import numpy as np
+
+from kinegait.conventions import Floats
+from kinegait.fitting.equations import Solution
+from kinegait.fitting.fit import Fit
+from kinegait.model.pose import joint_angles
+
+DRAWS = 48
+# For hip, knee and ankle. The solver's own doubt counts this many times, since neighbouring vertices and
+# frames err together, and this many degrees are added for where the joints lie within the flesh.
+INFLATION, UNSEEN_DEG = np.array([1.0, 1.0, 1.0]), np.array([1.0, 1.0, 1.0])
+
+
+def angle_uncertainty(fit: Fit, solution: Solution) -> Floats:
+    """[frame, leg, joint] one SD in degrees, from draws of the posterior."""
+    draws = fit.spline.at_frames(joint_angles(solution.draw(DRAWS)))
+    return np.hypot(INFLATION * np.degrees(np.sqrt(np.square(draws).mean(axis=1))), UNSEEN_DEG)

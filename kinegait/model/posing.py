@@ -1,0 +1,45 @@
+"""Where a pose and a shape put the outline in the walker's sagittal plane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinegait.conventions import Complexes, Floats
+from kinegait.model.outline import LENGTHS, OUTLINE, Build
+from kinegait.model.pose import FOOT, LEGS, TOES, Pose
+
+
+@dataclass(frozen=True)
+class Posed:
+    """points, depths, normals: [frame, vertex]. turns: [frame, pose] exp(i angle). arms: [vertex, segment]."""
+
+    points: Complexes
+    depths: Floats
+    normals: Complexes
+    turns: Complexes
+    arms: Complexes
+
+    @property
+    def landmarks(self) -> Complexes:
+        """[frame, leg, point]"""
+        return self.points[:, OUTLINE.landmarks]
+
+
+def pose_body(pose: Floats, shape: Floats) -> Posed:
+    arms = OUTLINE.rest + shape[: len(LENGTHS)] @ OUTLINE.stretch + OUTLINE.outward * shape[OUTLINE.offset, None]
+    turns = np.exp(1j * pose)
+    turns[:, LEGS[:, TOES]] *= turns[:, LEGS[:, FOOT]]
+    pelvis = pose[:, Pose.PELVIS_X] + 1j * pose[:, Pose.PELVIS_Y]
+    twist = pose[:, Pose.TWIST_X] + 1j * pose[:, Pose.TWIST_Y]
+    points = turns @ _by_angle(arms) + pelvis[:, None] + np.outer(twist, OUTLINE.leg_sign)
+    depths = pose[:, Pose.PELVIS_Z, None] + shape[Build.SEPARATION] * OUTLINE.depth
+    return Posed(points, depths, turns @ _OUTWARD, turns, arms)
+
+
+def _by_angle(arms: Complexes) -> Complexes:
+    """[pose, vertex] from [vertex, segment]: the arms under the entry of the pose that turns them."""
+    return (_TURNED_BY * arms).sum(axis=2)
+
+
+_TURNED_BY = np.equal.outer(np.arange(len(Pose)), OUTLINE.angle)
+_OUTWARD = _by_angle(OUTLINE.outward)

@@ -1,0 +1,72 @@
+"""One way to read a walk, and where it puts the legs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinegait.conventions import ANKLE, HEEL, HIP, TOE, Bools, Complexes, Floats
+from kinegait.search.descriptors import trace
+from kinegait.search.template import PHASES, Template
+
+# From the hips to the crown, in body heights.
+UPPER_BODY = 0.475
+# The share of a leg's lead that its hip, knee, ankle, heel and toe take.
+LEAD_SHARES = np.array([0, 0.5, 1, 1, 1])
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The parameters that the search votes on, but for the phase.
+
+    templates: one for each leg.
+    stride: in body heights.
+    split: the share of the stride that leg 0's step covers. A step-to gait has 1.
+    lag: the share of the cycle by which leg 1 lands after leg 0.
+    """
+
+    templates: tuple[Template, Template]
+    stride: float
+    split: float = 0.5
+    lag: float = 0.5
+
+    @property
+    def gait(self) -> str:
+        return self.templates[0].gait
+
+    @property
+    def stature(self) -> float:
+        """The crown's mean height."""
+        return (self.templates[0].hip_height + self.templates[1].hip_height) / 2 + UPPER_BODY
+
+    def phases(self, phase: Floats) -> Floats:
+        """[leg, sample] from leg 0's."""
+        return np.array([phase, phase - self.lag])
+
+    def place(self, phase: Floats) -> Complexes:
+        """[sample, leg, point] about the trunk's steady advance: Bouchrika and Nixon's equation 1."""
+        # Leg 0's footprints lie ahead of the even spacing by what its step has more than its time's share.
+        lead = self.stride * (self.split - (1 - self.lag)) / 2
+        legs = [
+            trace(stretched(template, self.stride), own) + sign * lead * LEAD_SHARES[:, None]
+            for template, own, sign in zip(self.templates, self.phases(phase), (1, -1), strict=True)
+        ]
+        return np.transpose(legs, (2, 0, 1))
+
+    def planted(self, phase: Floats) -> Bools:
+        """[sample, leg, heel | toe]"""
+        places = np.round(self.phases(phase) * len(PHASES)).astype(int) % len(PHASES)
+        legs = [template.planted[:, own] for template, own in zip(self.templates, places, strict=True)]
+        return np.transpose(legs, (2, 0, 1))
+
+
+def stretched(template: Template, stride: float) -> Complexes:
+    """The descriptors for another stride, about the hip. A planted foot stays planted."""
+    factor = stride / template.stride
+    descriptors = template.descriptors.copy()
+    descriptors[:, 0] -= descriptors[HIP, 0].real
+    descriptors.real[:, 1:] *= factor
+    # A longer stride lifts the foot higher, but by less.
+    foot, lift = [ANKLE, HEEL, TOE], np.sqrt(factor)
+    descriptors.imag[foot, 1:] *= lift
+    descriptors.imag[foot, 0] += (lift - 1) * (descriptors[foot, 0].imag - template.paths[foot].imag.min(axis=1))
+    return descriptors

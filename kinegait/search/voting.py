@@ -1,0 +1,107 @@
+"""The hot loops of the search: each frame's votes for a pair of legs, and their gathering over the pass."""
+
+import numpy as np
+
+from kinegait.compiled import kernel
+from kinegait.conventions import ANKLE, HEEL, HIP, KNEE, POINTS, TOE, Complexes, Floats, Ints
+from kinegait.search.side_view import CELL, COLUMNS, HEIGHTS
+
+# A leg is a chain of discs: (from point, to point, share of the way, distance in front, radius), in body heights.
+THIGH = [(HIP, KNEE, share, 0.004, 0.056 - 0.021 * share) for share in np.linspace(0.1, 1, 7)]
+SHANK = [(KNEE, ANKLE, share, -0.003, 0.036 - 0.011 * share) for share in np.linspace(0.1, 1, 9)]
+FOOT = [(HEEL, TOE, share, 0.024 - 0.008 * share, 0.024 - 0.007 * share) for share in np.linspace(0.15, 1.3, 6)]
+_STARTS, _ENDS, _SHARES, _FRONTS, _RADII = np.transpose([*THIGH, *SHANK, *FOOT])
+_POINTS = np.eye(len(POINTS))
+_BONES = _POINTS[_ENDS.astype(int)] - _POINTS[_STARTS.astype(int)]
+_CENTRES = _POINTS[_STARTS.astype(int)] + _SHARES[:, None] * _BONES
+
+
+def leg_spans(points: Complexes, girth: float) -> Ints:
+    """[..., row, thigh | lower leg, first | end] the columns that legs [..., point] cover in the side view."""
+    flat = points.reshape(-1, len(POINTS))
+    bones = flat @ _BONES.T
+    centres = flat @ _CENTRES.T + 1j * _FRONTS * bones / abs(bones)
+    radii = _RADII * np.where(_STARTS == HEEL, 1, girth)
+    spans = _spans(centres / CELL + COLUMNS / 2, radii / CELL, len(THIGH), HEIGHTS / CELL)
+    return spans.reshape(*points.shape[:-1], *spans.shape[1:])
+
+
+@kernel
+def _spans(centres: Complexes, radii: Floats, thigh_discs: int, heights: Floats) -> Ints:
+    spans = np.zeros((len(centres), len(heights), 2, 2), np.int16)
+    spans[..., 0] = 30000
+    for leg in range(len(centres)):
+        for disc in range(len(radii)):
+            x, y, part = centres[leg, disc].real, centres[leg, disc].imag, int(disc >= thigh_discs)
+            for row in range(len(heights)):
+                if abs(heights[row] - y) < radii[disc]:
+                    half = np.sqrt(radii[disc] ** 2 - (heights[row] - y) ** 2)
+                    spans[leg, row, part, 0] = min(spans[leg, row, part, 0], int(x - half + 0.5))
+                    spans[leg, row, part, 1] = max(spans[leg, row, part, 1], int(x + half + 0.5))
+    return spans
+
+
+@kernel
+def vote(sums: Floats, spans: Ints, shifts: Ints) -> Floats:
+    """[pose, shift, frame] the evidence under either leg of each pose.
+
+    `sums` is as from `SideView.sums`, `spans` [pose, leg, row, part, first | end], and `shifts` in columns.
+    """
+    poses, legs, rows, parts, _ = spans.shape
+    last, frames = sums.shape[1] - 1, sums.shape[2]
+    votes = np.zeros((poses, len(shifts), frames), np.float32)
+    firsts, ends = np.empty((2, legs * parts), np.int64)
+    for pose in range(poses):
+        for row in range(rows):
+            count = 0
+            for leg in range(legs):
+                for part in range(parts):
+                    first, end = spans[pose, leg, row, part, 0], spans[pose, leg, row, part, 1]
+                    if first < end:
+                        place = count
+                        while place > 0 and firsts[place - 1] > first:
+                            firsts[place], ends[place] = firsts[place - 1], ends[place - 1]
+                            place -= 1
+                        firsts[place], ends[place] = first, end
+                        count += 1
+            # Spans that overlap are joined, so that no cell votes twice.
+            index = 0
+            while index < count:
+                first, end = firsts[index], ends[index]
+                index += 1
+                while index < count and firsts[index] <= end:
+                    end = max(end, ends[index])
+                    index += 1
+                for shift in range(len(shifts)):
+                    left = np.uint32(min(max(first + shifts[shift], 0), last))
+                    right = np.uint32(min(max(end + shifts[shift], 0), last))
+                    for frame in range(frames):
+                        votes[pose, shift, frame] += sums[row, right, frame] - sums[row, left, frame]
+    return votes
+
+
+@kernel
+def gather(votes: Floats, steady: Ints, drift_cost: float) -> tuple[float, Ints]:
+    """The best total of votes [frame, phase] along a path of phases, and how far that drifts from `steady`.
+
+    From one frame to the next, the path may gain or lose one step of phase, at a cost.
+    """
+    frames, phases = votes.shape
+    totals = np.zeros((frames + 1, phases + 2), np.float32)
+    cost = np.float32(drift_cost)
+    for frame in range(frames):
+        before, now, start = totals[frame], totals[frame + 1], steady[frame] % phases
+        for drift in range(phases):
+            now[drift + 1] = max(before[drift + 1], max(before[drift], before[drift + 2]) - cost)
+        for phase in range(phases):
+            now[(phase - start if phase >= start else phase - start + phases) + 1] += votes[frame, phase]
+        now[0], now[-1] = now[-2], now[1]
+    drifts = np.empty(frames, np.int64)
+    drift = totals[frames, 1:-1].argmax()
+    best = totals[frames, drift + 1]
+    for frame in range(frames - 1, -1, -1):
+        drifts[frame] = drift
+        at = drift % phases + 1
+        if max(totals[frame, at - 1], totals[frame, at + 1]) - cost > totals[frame, at]:
+            drift += 1 if totals[frame, at + 1] > totals[frame, at - 1] else -1
+    return best, drifts
