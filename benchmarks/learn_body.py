@@ -85,7 +85,10 @@ def _truth(clip, silhouettes, sides):
     table = clip.table.iloc[silhouettes.frames]
     names = [*(f"{SIDES[side]}_{joint}" for side in sides for joint in JOINTS), "neck"]
     pixels = np.stack([table[[f"{name}_x", f"{name}_y"]] for name in names], axis=1)
-    pixels = (transform(np.linalg.inv(silhouettes.to_picture), pixels) - silhouettes.origins[:, None]) @ [1, 1j]
+    pixels = (transform(np.linalg.inv(silhouettes.to_picture), pixels) - silhouettes.origins[:, None]) @ [
+        1,
+        1j,
+    ]
     vertices = np.append(OUTLINE.landmarks[:, : len(JOINTS)], OUTLINE.neck)
     hip, knee, ankle = np.moveaxis(np.radians(clip.angles(silhouettes.frames)[:, sides]), -1, 0)
     segments, entries = np.stack([hip, hip - knee, hip - knee + ankle], axis=-1), LEGS[:, :TOES]
@@ -115,26 +118,39 @@ def _lengths(clip):
         for point in ("hip", "knee", "ankle", "heel", "toe")
     )
     ball = ((toe - ankle) * abs(toe - heel) / (toe - heel)).mean()
-    return abs(knee - hip).mean(), abs(ankle - knee).mean(), ball.real / BALL_POINT.real * LENGTHS[Build.FOOT], -ball.imag
+    return (
+        abs(knee - hip).mean(),
+        abs(ankle - knee).mean(),
+        ball.real / BALL_POINT.real * LENGTHS[Build.FOOT],
+        -ball.imag,
+    )
 
 
 def learn_body(studies, left_out=()):
     people = sorted({study.person for study in studies} - set(left_out))
     builds, moments = (
-        np.array([np.mean([getattr(s, part) for s in studies if s.person == person], axis=0) for person in people])
+        np.array(
+            [np.mean([getattr(s, part) for s in studies if s.person == person], axis=0) for person in people]
+        )
         for part in ("build", "moments")
     )
     builds[:, Build.SEPARATION] = 0
     means = moments[:, :, 0] / moments[:, :, :1, 0]
     within = (moments - moments[:, :, 0, :, None] * means[:, :, None]).mean(axis=0)[:, 1:-1, 1:]
-    correctives = np.linalg.solve(within[..., :-1] + RIDGE * np.eye(within.shape[1]), within[..., -1:])[..., 0]
+    correctives = np.linalg.solve(within[..., :-1] + RIDGE * np.eye(within.shape[1]), within[..., -1:])[
+        ..., 0
+    ]
     outlines = means[..., -1] - (means[..., 1:-1] * correctives).sum(axis=-1)
     correctives = np.pad(correctives, ((len(Build), 0), (0, 0)))
-    return BodyModel(MODEL, LEARNT_FROM.format(people=len(people)), np.hstack([builds, outlines]), correctives)
+    return BodyModel(
+        MODEL, LEARNT_FROM.format(people=len(people)), np.hstack([builds, outlines]), correctives
+    )
 
 
 def study_clips(data):
-    return [study(clip) for clip in read_clips(data / "rendered", CONDITIONS) if clip.meta["mocap"]["may_ship"]]
+    return [
+        study(clip) for clip in read_clips(data / "rendered", CONDITIONS) if clip.meta["mocap"]["may_ship"]
+    ]
 
 
 if __name__ == "__main__":

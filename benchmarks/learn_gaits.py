@@ -11,7 +11,13 @@ from kinegait.search.family import with_deformations
 from kinegait.search.learning import cycles_of, learn_template, read_joint_paths
 
 # The strides, in body heights, of the recordings that each template is the mean of.
-WALKS = {"shuffle": (0, 0.2), "short": (0.2, 0.5), "slow": (0.5, 0.68), "normal": (0.68, 0.86), "fast": (0.86, 2)}
+WALKS = {
+    "shuffle": (0, 0.2),
+    "short": (0.2, 0.5),
+    "slow": (0.5, 0.68),
+    "normal": (0.68, 0.86),
+    "fast": (0.86, 2),
+}
 RUNS = {"jog": (0, 1.25), "run": (1.25, 3)}
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from kinegait.conventions import ANKLE
 from kinegait.errors import NoWalkError
-from kinegait.fitting import fit_pass
+from kinegait.fitting import FittedPass, fit_pass
 from kinegait.model import BodyModel
 from kinegait.readout import Readout, join, read_out
 from kinegait.refusals import check_fit, check_steps
 from kinegait.search import Template, template_family
 from kinegait.settings import Settings
-from kinegait.silhouettes import find_passes
+from kinegait.silhouettes import Pass, find_passes
 from kinegait.sources import Frame, Recording, read_background
 from kinegait.trajectories import Trajectories
 
@@ -34,12 +34,42 @@ class Measured:
     times: dict[int, float]
 
 
-def measure(
-    recording: Recording, settings: Settings, family: Sequence[Template] | None = None, body: BodyModel | None = None
-) -> Measured:
-    """Every pass across the picture, measured or refused. Raises `NoWalkError` if there is no pass."""
+@dataclass(frozen=True)
+class Attempt:
+    """One pass, as far as it got: `fitted` is None if not even that, and `refusal` says why it is no walk."""
+
+    found: Pass
+    fitted: FittedPass | None
+    refusal: NoWalkError | None
+
+
+def attempt_passes(
+    recording: Recording,
+    settings: Settings,
+    family: Sequence[Template] | None = None,
+    body: BodyModel | None = None,
+) -> Iterator[Attempt]:
+    """Fit each pass across the picture in turn. Raises `NoWalkError` if there is none."""
     family = family or template_family(settings.template)
     background = None if settings.background is None else read_background(settings.background)
+    for found in find_passes(recording, background, settings.person):
+        fitted = refusal = None
+        try:
+            check_fit(fitted := fit_pass(found, family, body))
+        except NoWalkError as error:
+            # Without its traceback, which would keep the pass's pictures in memory.
+            refusal = error.with_traceback(None)
+        yield Attempt(found, fitted, refusal)
+        del found, fitted  # before the next pass is read
+
+
+def measure(
+    recording: Recording,
+    settings: Settings,
+    family: Sequence[Template] | None = None,
+    body: BodyModel | None = None,
+) -> Measured:
+    """Every pass across the picture, measured or refused. Raises `NoWalkError` if there is no pass."""
     measured = Measured([], [], {})
 
     def frames() -> Iterator[Frame]:
@@ -48,18 +78,17 @@ def measure(
             yield frame
 
     readouts: list[Readout] = []
-    for found in find_passes(replace(recording, frames=frames), background, settings.person):
-        try:
-            timed = not math.isnan(measured.times[found.silhouettes.frames[0]])
-            readout = read_out(check_fit(fit_pass(found, family, body)), timed)
-            if found.continues and readouts and (joined := join(readouts[-1], readout)):
+    for attempt in attempt_passes(replace(recording, frames=frames), settings, family, body):
+        first, last = attempt.found.silhouettes.frames[[0, -1]]
+        if attempt.refusal:
+            measured.refused.append((range(first, last), attempt.refusal))
+        elif attempt.fitted:
+            readout = read_out(attempt.fitted, timed=not math.isnan(measured.times[first]))
+            if attempt.found.continues and readouts and (joined := join(readouts[-1], readout)):
                 readouts[-1] = joined
             else:
                 readouts.append(readout)
-        except NoWalkError as error:
-            # Without its traceback, which would keep the pass's pictures in memory.
-            measured.refused.append((range(*found.silhouettes.frames[[0, -1]]), error.with_traceback(None)))
-        del found  # before the next pass is read
+        del attempt
     for readout in readouts:
         try:
             walk = check_steps(_named(readout))

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from kinegait.calibration.camera import Parameter
 from kinegait.conventions import ANKLE, HEEL, HIP, KNEE, MODEL, TOE, Bools, Complexes, Floats
 from kinegait.fitting import Fit, FittedPass
 from kinegait.fitting.appearance import describe_appearance, describe_clothes
@@ -65,7 +64,9 @@ def read_out(fitted: FittedPass, timed: bool) -> Readout:
         side_confidence=0.5,
         model=MODEL,
         body=describe_build(fit.shape) | describe_appearance(silhouettes.evidence, fit, support.measured),
-        clothes={} if colours is None else describe_clothes(colours, fit, support.measured, int(log_odds < 0)),
+        clothes={}
+        if colours is None
+        else describe_clothes(colours, fit, support.measured, int(log_odds < 0)),
     )
     return Readout(walk, log_odds)
 
@@ -80,7 +81,9 @@ def _slide(fit: Fit) -> Floats:
     planted = fit.reading.planted(fit.phase)
     planted = planted[1:] & planted[:-1]
     moves = np.diff(fit.posed.landmarks[:, :, HEEL:].real, axis=0)
-    return np.cumsum(np.append(0, (moves * planted).sum(axis=(1, 2)) / np.maximum(planted.sum(axis=(1, 2)), 1)))
+    return np.cumsum(
+        np.append(0, (moves * planted).sum(axis=(1, 2)) / np.maximum(planted.sum(axis=(1, 2)), 1))
+    )
 
 
 def _about_steady_advance(pelvis: Complexes, cycles: Floats, measured: Bools) -> Floats:
@@ -103,7 +106,10 @@ def join(earlier: Readout, later: Readout) -> Readout | None:
     shared, here, there = shared[both], here[both], there[both]
     odds = later.near_log_odds
     apart = np.diff(first.points[here, :, ANKLE, 0])
-    misses = [abs(apart - np.diff(option.points[there, :, ANKLE, 0])).mean() for option in (second, second.swapped())]
+    misses = [
+        abs(apart - np.diff(option.points[there, :, ANKLE, 0])).mean()
+        for option in (second, second.swapped())
+    ]
     if misses[1] < misses[0]:
         second, odds = second.swapped(), -odds
     cut = len(shared) // 2

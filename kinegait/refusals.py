@@ -27,7 +27,11 @@ def check_fit(fitted: FittedPass) -> FittedPass:
             cause="not_side_on",
         )
     votes = fitted.search.candidates[0].score
-    if votes < LEAST_VOTES or support.agreement < LEAST_AGREEMENT or support.measured.any(axis=1).sum() < LEAST_FRAMES:
+    if (
+        votes < LEAST_VOTES
+        or support.agreement < LEAST_AGREEMENT
+        or support.measured.any(axis=1).sum() < LEAST_FRAMES
+    ):
         raise NoWalkError(NOT_A_GAIT, cause="not_a_gait")
     seen = np.abs(np.gradient(fit.phase))[support.measured.any(axis=1)].sum()
     if seen < LEAST_CYCLES:
@@ -41,6 +45,7 @@ def check_fit(fitted: FittedPass) -> FittedPass:
 def check_steps(walk: Trajectories) -> Trajectories:
     if not any(event.kind == "heel_strike" for event in find_events(walk)):
         raise NoWalkError(
-            "No foot is seen to swing and land. Film at least two steps, with the feet in view.", cause="no_steps"
+            "No foot is seen to swing and land. Film at least two steps, with the feet in view.",
+            cause="no_steps",
         )
     return walk

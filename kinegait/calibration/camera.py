@@ -102,7 +102,9 @@ class Camera:
 
     def matrices(self, parameters: Floats, advance: Floats, progress: Floats) -> Floats:
         """[choice, frame, 3, 4] from the plane to the undistorted picture, for each choice of parameters."""
-        heading, curvature, rate, belt = parameters.T[[P.HEADING, P.CURVATURE, P.CURVATURE_RATE, P.BELT], :, None]
+        heading, curvature, rate, belt = parameters.T[
+            [P.HEADING, P.CURVATURE, P.CURVATURE_RATE, P.BELT], :, None
+        ]
         walked = advance - belt * progress
         way = walked * np.append(_ALONG, 1)[:, None, None]
         # On the floor, as right + i toward the camera.
@@ -119,7 +121,9 @@ class Camera:
         """The precision of a step in the parameters, and the prior's pull on it."""
         nudged = self.nudged()
         height = _centres(self._from_world(nudged))[:, 1]
-        values = np.column_stack([nudged[:, list(USUAL)], height, nudged[:, P.LOG_FOCAL] - nudged[:, P.LOG_SCALE]])
+        values = np.column_stack(
+            [nudged[:, list(USUAL)], height, nudged[:, P.LOG_FOCAL] - nudged[:, P.LOG_SCALE]]
+        )
         usual, spread = np.transpose([*USUAL.values(), USUAL_HEIGHT, USUAL_LOG_DISTANCE])
         misses, slopes = usual - values[0], slopes_of(values)
         weights = (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * spread**2 + misses**2)

@@ -52,8 +52,12 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
     present = occupied.any(axis=1)
     height_px = float(np.median(heights[present])) if present.any() else 0.0
     top_at_edge, sole_at_edge = (_at_edge(point, silhouettes)[present] for point in (crown, sole))
-    recentred = present.any() and np.subtract(*np.percentile(crown.imag[present], [90, 10])) < LEAST_BOB * height_px
-    recentred = recentred and np.mean(top_at_edge) == np.mean(sole_at_edge) or np.all([top_at_edge, sole_at_edge])
+    recentred = (
+        present.any() and np.subtract(*np.percentile(crown.imag[present], [90, 10])) < LEAST_BOB * height_px
+    )
+    recentred = (
+        recentred and np.mean(top_at_edge) == np.mean(sole_at_edge) or np.all([top_at_edge, sole_at_edge])
+    )
     head_in_view = recentred or np.mean(top_at_edge & (crown_width[present] > CUT_WIDTH)) < 0.4
 
     hips, bulk = across(TRUNK if head_in_view else CUT_TRUNK)
@@ -80,6 +84,10 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
 def _at_edge(points: Complexes, silhouettes: Silhouettes) -> Bools:
     """Whether each frame's point of the scene is within two of its pixels of the picture's edge."""
     around = points[:, None] + [-2j, 2j]
-    x, y, scale = np.swapaxes(silhouettes.to_picture @ np.stack([around.real, around.imag, 1 + 0 * around.real], 1), 0, 1)
+    x, y, scale = np.swapaxes(
+        silhouettes.to_picture @ np.stack([around.real, around.imag, 1 + 0 * around.real], 1), 0, 1
+    )
     width, height = silhouettes.picture_size
-    return ((x / scale < 0) | (x / scale > width - 1) | (y / scale < 0) | (y / scale > height - 1)).any(axis=1)
+    return ((x / scale < 0) | (x / scale > width - 1) | (y / scale < 0) | (y / scale > height - 1)).any(
+        axis=1
+    )

@@ -8,7 +8,9 @@ from kinegait.conventions import Complexes, Floats, Image
 
 def colours_at(crops: Image, pixels: Complexes) -> Floats:
     """[frame, ..., BGR] of crops [frame, row, column, BGR] at pixels [frame, ...]. NaN beyond the crop."""
-    return _interpolate(crops, np.ascontiguousarray(pixels).reshape(len(pixels), -1)).reshape(*pixels.shape, 3)
+    return _interpolate(crops, np.ascontiguousarray(pixels).reshape(len(pixels), -1)).reshape(
+        *pixels.shape, 3
+    )
 
 
 @kernel
@@ -22,7 +24,11 @@ def _interpolate(crops: Image, pixels: Complexes) -> Floats:
                 column, row = np.uint32(x), np.uint32(y)
                 right, down = x - column, y - row
                 for channel in range(3):
-                    above = (1 - right) * crops[frame, row, column, channel] + right * crops[frame, row, column + 1, channel]
-                    below = (1 - right) * crops[frame, row + 1, column, channel] + right * crops[frame, row + 1, column + 1, channel]
+                    above = (1 - right) * crops[frame, row, column, channel] + right * crops[
+                        frame, row, column + 1, channel
+                    ]
+                    below = (1 - right) * crops[frame, row + 1, column, channel] + right * crops[
+                        frame, row + 1, column + 1, channel
+                    ]
                     colours[frame, point, channel] = (1 - down) * above + down * below
     return colours

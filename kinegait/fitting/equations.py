@@ -56,7 +56,9 @@ class Equations:
     def to_knots(self, by_frame: Floats) -> Floats:
         """[frame, pose, column] to [knot, pose, column]."""
         spline = self.spline
-        return _to_knots(by_frame, spline.first, spline.weights, np.zeros((spline.knots, *by_frame.shape[1:])), 0)
+        return _to_knots(
+            by_frame, spline.first, spline.weights, np.zeros((spline.knots, *by_frame.shape[1:])), 0
+        )
 
     def solve(self) -> "Solution":
         spline, size = self.spline, SHARED + sum(len(pull) for *_, pull in self._own)
@@ -106,7 +108,9 @@ class Solution:
 
 
 @kernel
-def _add_rows(rows: Floats, gaps: Floats, weights: Floats, offsets: Ints, by_frame: Floats, corner: Floats) -> None:
+def _add_rows(
+    rows: Floats, gaps: Floats, weights: Floats, offsets: Ints, by_frame: Floats, corner: Floats
+) -> None:
     frames, vertices, size = rows.shape
     poses, dense = by_frame.shape[1], size - 1
     block, own = np.zeros((dense, dense + 1)), np.zeros((vertices, size + 1))

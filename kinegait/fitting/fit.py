@@ -87,7 +87,10 @@ class Fit:
     @cached_property
     def predictors(self) -> tuple[Floats, list[Floats]]:
         """Of the correctives: from the pose, and from the view."""
-        normals, slants = self.posed.normals[:, OUTLINE.edge], self.view.slants(self.posed.points[:, OUTLINE.edge])
+        normals, slants = (
+            self.posed.normals[:, OUTLINE.edge],
+            self.view.slants(self.posed.points[:, OUTLINE.edge]),
+        )
         return pose_predictors(self.pose), view_predictors(normals, slants, self.shape[Build.SEPARATION])
 
     @cached_property

@@ -33,12 +33,18 @@ def side_cues(fit: Fit, solution: Solution, colours: Image | None) -> dict[str, 
     cues = {"parallax": _parallax(fit, solution)}
     if colours is not None:
         lag = max(round(MOTION_LAG * fit.frames_per_cycle), 1)
-        cues |= {"outline": _outline(fit, colours), "motion": _motion(fit, colours, lag), "arm": _arm(fit, colours, lag)}
+        cues |= {
+            "outline": _outline(fit, colours),
+            "motion": _motion(fit, colours, lag),
+            "arm": _arm(fit, colours, lag),
+        }
     return cues
 
 
 def near_log_odds(cues: dict[str, float]) -> float:
-    return float(sum(MOST_LOG_ODDS * np.tanh(WEIGHTS[name] * cue / MOST_LOG_ODDS) for name, cue in cues.items()))
+    return float(
+        sum(MOST_LOG_ODDS * np.tanh(WEIGHTS[name] * cue / MOST_LOG_ODDS) for name, cue in cues.items())
+    )
 
 
 def _parallax(fit: Fit, solution: Solution) -> float:
@@ -70,19 +76,27 @@ def _motion(fit: Fit, colours: Image, lag: int) -> float:
         front, back = fit.pixels[:, vertices[:half], None], fit.pixels[:, vertices[: -half - 1 : -1], None]
         pixels = (front + ACROSS * (back - front)).reshape(len(front), -1)
         overlapped = _overlapped(fit, pixels, leg, colours)
-        changes.append(_changes(colours, pixels[:-lag], pixels[lag:], lag)[overlapped[:-lag] | overlapped[lag:]])
+        changes.append(
+            _changes(colours, pixels[:-lag], pixels[lag:], lag)[overlapped[:-lag] | overlapped[lag:]]
+        )
     return _difference(*changes[::-1])
 
 
 def _arm(fit: Fit, colours: Image, lag: int) -> float:
     """The arm that shows in front of the trunk is the near one, and swings against the near leg."""
     pose = fit.pose
-    trunk = (pose[:, Pose.PELVIS_X] + 1j * pose[:, Pose.PELVIS_Y])[:, None] + ARM_PATH * fit.posed.turns[:, Pose.LEAN, None]
+    trunk = (pose[:, Pose.PELVIS_X] + 1j * pose[:, Pose.PELVIS_Y])[:, None] + ARM_PATH * fit.posed.turns[
+        :, Pose.LEAN, None
+    ]
     apart = pose[:, LEGS[0, THIGH]] - pose[:, LEGS[1, THIGH]]
     pixels = fit.view.to_crops(trunk)
-    swing = np.outer((apart[lag:] - apart[:-lag]) * fit.scales[lag:], ARM_SWING * (SHOULDER_HEIGHT - ARM_PATH.imag))
+    swing = np.outer(
+        (apart[lag:] - apart[:-lag]) * fit.scales[lag:], ARM_SWING * (SHOULDER_HEIGHT - ARM_PATH.imag)
+    )
     swing *= fit.course.camera.facing
-    with_leg, against_leg = (_changes(colours, pixels[:-lag], pixels[lag:] + way * swing, lag) for way in (1, -1))
+    with_leg, against_leg = (
+        _changes(colours, pixels[:-lag], pixels[lag:] + way * swing, lag) for way in (1, -1)
+    )
     return _difference(with_leg, against_leg)
 
 

@@ -80,9 +80,27 @@ def _through_camera(
                 gradients[frame, vertex, axis] = a * m[0, axis] + b * m[1, axis] + c * m[2, axis]
             for entry in range(len(slopes)):
                 rows[frame, vertex, columns[0] + entry] = (
-                    a * (slopes[entry, 0, 0] * x + slopes[entry, 0, 1] * y + slopes[entry, 0, 2] * z + slopes[entry, 0, 3])
-                    + b * (slopes[entry, 1, 0] * x + slopes[entry, 1, 1] * y + slopes[entry, 1, 2] * z + slopes[entry, 1, 3])
-                    + c * (slopes[entry, 2, 0] * x + slopes[entry, 2, 1] * y + slopes[entry, 2, 2] * z + slopes[entry, 2, 3])
+                    a
+                    * (
+                        slopes[entry, 0, 0] * x
+                        + slopes[entry, 0, 1] * y
+                        + slopes[entry, 0, 2] * z
+                        + slopes[entry, 0, 3]
+                    )
+                    + b
+                    * (
+                        slopes[entry, 1, 0] * x
+                        + slopes[entry, 1, 1] * y
+                        + slopes[entry, 1, 2] * z
+                        + slopes[entry, 1, 3]
+                    )
+                    + c
+                    * (
+                        slopes[entry, 2, 0] * x
+                        + slopes[entry, 2, 1] * y
+                        + slopes[entry, 2, 2] * z
+                        + slopes[entry, 2, 3]
+                    )
                 )
             rows[frame, vertex, columns[1]] = -0.5 * (u * u + v * v) * radial
     return gradients

@@ -1,7 +1,7 @@
 """One pass through the stages, from its silhouettes to the fitted body."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -50,7 +50,9 @@ class FittedPass:
     margin: float
 
 
-def fit_pass(found: Pass, family: Sequence[Template] | None = None, body: BodyModel | None = None) -> FittedPass:
+def fit_pass(
+    found: Pass, family: Sequence[Template] | None = None, body: BodyModel | None = None
+) -> FittedPass:
     """Find the legs, let them improve the segmentation, tell the near one, then measure them."""
     family, body, silhouettes = family or template_family(), body or shipped_body(), found.silhouettes
     search, fit, support, margin = _find_legs(silhouettes, family, body)

@@ -73,7 +73,8 @@ def weigh_support(fit: Fit, silhouettes: Silhouettes) -> Support:
     foot_measured = measured & borne_out(FOOT, FRONT_OF_FOOT, LEAST_FOOT_SUPPORT)
     exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
     agreement = max(
-        agrees[in_view][:, part].sum() / max(exposed[in_view][:, part].sum(), 1) for part in (slice(None), LOWER_LEG)
+        agrees[in_view][:, part].sum() / max(exposed[in_view][:, part].sum(), 1)
+        for part in (slice(None), LOWER_LEG)
     )
     return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement))
 
@@ -88,6 +89,10 @@ def to_input(pixels: Complexes, silhouettes: Silhouettes) -> Floats:
 def _in_view(fit: Fit, silhouettes: Silhouettes) -> Bools:
     """[frame, leg] whether the leg is in the picture from the knee down, and seen enough from the side."""
     pixels = to_input(fit.pixels[:, OUTLINE.landmarks], silhouettes)
-    margin = EDGE_MARGIN * 4 * np.median(np.linalg.norm(pixels[:, :, ANKLE] - pixels[:, :, ANKLE - 1], axis=-1))
-    inside = ((pixels > -margin) & (pixels < np.add(silhouettes.picture_size, margin)))[:, :, 1:].all(axis=(2, 3))
+    margin = (
+        EDGE_MARGIN * 4 * np.median(np.linalg.norm(pixels[:, :, ANKLE] - pixels[:, :, ANKLE - 1], axis=-1))
+    )
+    inside = ((pixels > -margin) & (pixels < np.add(silhouettes.picture_size, margin)))[:, :, 1:].all(
+        axis=(2, 3)
+    )
     return inside & (abs(fit.view.slants(fit.course.advance[:, None]).real) < MOST_SLANT)

@@ -35,7 +35,9 @@ def find_events(walk: Trajectories) -> list[Event]:
         ankle = walk.points[:, leg, ANKLE, 0]
         if walk.backwards:
             # With time reversed it is close to a forward walk, in which leaving is landing.
-            leavings, landings = (-times for times in find_contacts(-walk.clock[::-1], -ankle[::-1], speed, walk.gait))
+            leavings, landings = (
+                -times for times in find_contacts(-walk.clock[::-1], -ankle[::-1], speed, walk.gait)
+            )
         else:
             landings, leavings = find_contacts(walk.clock, ankle, speed, walk.gait)
         events += [_event(walk, leg, "heel_strike", clock) for clock in landings]

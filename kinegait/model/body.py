@@ -43,7 +43,9 @@ class BodyModel:
     @classmethod
     def unlearnt(cls) -> "BodyModel":
         entries = len(OUTLINE.names)
-        return cls("unlearnt", "", np.zeros((1, entries)), np.zeros((entries, POSE_PREDICTORS + VIEW_PREDICTORS)))
+        return cls(
+            "unlearnt", "", np.zeros((1, entries)), np.zeros((entries, POSE_PREDICTORS + VIEW_PREDICTORS))
+        )
 
     @cached_property
     def mean(self) -> Floats:
@@ -71,7 +73,8 @@ class BodyModel:
 def shipped_body() -> BodyModel:
     stored = json.loads(SHIPPED.read_bytes())
     people, correctives = (
-        np.array([stored["shape"][name][part] for name in OUTLINE.names]) for part in ("people", "correctives")
+        np.array([stored["shape"][name][part] for name in OUTLINE.names])
+        for part in ("people", "correctives")
     )
     return BodyModel(stored["name"], stored["learnt_from"], people.T, correctives)
 

@@ -38,4 +38,6 @@ def bulges(of_pose: Floats, of_view: list[Floats], correctives: Floats) -> Float
     """[frame, vertex] along the normals, from `correctives` [entry of the shape, predictor]."""
     own = correctives[OUTLINE.offset[OUTLINE.edge]]
     rings = [of_pose[:, number] @ own[ring, :POSE_PREDICTORS].T for number, ring in enumerate(OUTLINE.rings)]
-    return np.hstack(rings) + sum(values * by for values, by in zip(of_view, own.T[POSE_PREDICTORS:], strict=True))
+    return np.hstack(rings) + sum(
+        values * by for values, by in zip(of_view, own.T[POSE_PREDICTORS:], strict=True)
+    )

@@ -180,14 +180,20 @@ def _assemble() -> Outline:
     back = [_on_trunk(f"trunk_back_{n}", -behind + 1j * height) for n, (height, _, behind) in stations]
     front = [_on_trunk(f"trunk_front_{n}", ahead + 1j * height) for n, (height, ahead, _) in stations]
     trunk = [*back, _on_trunk("trunk_crown", CROWN_POINT), *front[::-1]]
-    joints = [*(_on_leg("", down, 0, {}) for down in range(3)), _on_foot("", HEEL_POINT), _on_foot("", BALL_POINT)]
+    joints = [
+        *(_on_leg("", down, 0, {}) for down in range(3)),
+        _on_foot("", HEEL_POINT),
+        _on_foot("", BALL_POINT),
+    ]
     vertices = [*leg, *leg, *trunk, *joints, *joints, _on_trunk("", NECK_POINT)]
     names = [*(entry.name.lower() for entry in Build), *(vertex.name for vertex in (*leg, *trunk))]
     rest, stretch, turns_with, depth = (
         np.array([getattr(vertex, name) for vertex in vertices])
         for name in ("rest", "stretch", "turns_with", "depth")
     )
-    leg_sign = np.repeat([1.0, -1, 0, 1, -1, 0], [len(leg), len(leg), len(trunk), len(joints), len(joints), 1])
+    leg_sign = np.repeat(
+        [1.0, -1, 0, 1, -1, 0], [len(leg), len(leg), len(trunk), len(joints), len(joints), 1]
+    )
     angle = np.select([leg_sign[:, None] > 0, leg_sign[:, None] < 0], list(LEGS), Pose.LEAN)
 
     edge, index = 2 * len(leg) + len(trunk), np.arange(len(vertices))

@@ -26,7 +26,9 @@ class Posed:
 
 
 def pose_body(pose: Floats, shape: Floats) -> Posed:
-    arms = OUTLINE.rest + shape[: len(LENGTHS)] @ OUTLINE.stretch + OUTLINE.outward * shape[OUTLINE.offset, None]
+    arms = (
+        OUTLINE.rest + shape[: len(LENGTHS)] @ OUTLINE.stretch + OUTLINE.outward * shape[OUTLINE.offset, None]
+    )
     turns = np.exp(1j * pose)
     turns[:, LEGS[:, TOES]] *= turns[:, LEGS[:, FOOT]]
     pelvis = pose[:, Pose.PELVIS_X] + 1j * pose[:, Pose.PELVIS_Y]

@@ -5,4 +5,12 @@ from kinegait.search.gathering import Candidate, Search, gather_evidence
 from kinegait.search.reading import Reading
 from kinegait.search.template import Template, load_template
 
-__all__ = ["Candidate", "Reading", "Search", "Template", "gather_evidence", "load_template", "template_family"]
+__all__ = [
+    "Candidate",
+    "Reading",
+    "Search",
+    "Template",
+    "gather_evidence",
+    "load_template",
+    "template_family",
+]

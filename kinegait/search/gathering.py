@@ -119,7 +119,9 @@ class _Voters:
                 score -= _implausibility(reading, phase, cadence is not None and self.travel > LEAST_TRAVEL)
                 shift = float(shifts[best] * CELL)
                 candidates.append(
-                    Candidate(reading, self.course, phase, shift, cadence is not None, score, accumulators[best])
+                    Candidate(
+                        reading, self.course, phase, shift, cadence is not None, score, accumulators[best]
+                    )
                 )
         return candidates
 
@@ -136,7 +138,9 @@ class _Voters:
         return cadences
 
 
-def gather_evidence(silhouettes: Silhouettes, courses: Sequence[Course], family: Sequence[Template]) -> Search:
+def gather_evidence(
+    silhouettes: Silhouettes, courses: Sequence[Course], family: Sequence[Template]
+) -> Search:
     polls = [_Voters(course, view_side(silhouettes, course), silhouettes.clock) for course in courses]
     even = [Reading((template, template), template.stride * by) for template in family for by in STRETCHES]
     if len(polls) > 1:
@@ -165,7 +169,10 @@ def gather_evidence(silhouettes: Silhouettes, courses: Sequence[Course], family:
     close = [rival for rival in rivals[:MOST_RIVALS] if rival.score > rivals[0].score - CLOSE_MARGIN]
     improved = [_improve(rival, by_facing[rival.course.camera.facing], family) for rival in close]
     rivals = _rivals(improved + rivals[len(close) :])[:MOST_RIVALS]
-    return Search([_settled(rival, silhouettes.clock) for rival in rivals], by_facing[rivals[0].course.camera.facing].view)
+    return Search(
+        [_settled(rival, silhouettes.clock) for rival in rivals],
+        by_facing[rivals[0].course.camera.facing].view,
+    )
 
 
 def _rivals(candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -181,8 +188,13 @@ def _improve(best: Candidate, voters: _Voters, family: Sequence[Template]) -> Ca
     for _ in range(NEIGHBOUR_ROUNDS):
         reading, cadence = best.reading, best.cycles if best.in_place else None
         if not best.in_place:
-            walked = (voters.advance[-1] - voters.advance[0]) * (reading.stature if voters.course.whole else 1)
-            reading = replace(reading, stride=float(np.clip(walked / best.cycles, reading.stride / 1.3, reading.stride * 1.3)))
+            walked = (voters.advance[-1] - voters.advance[0]) * (
+                reading.stature if voters.course.whole else 1
+            )
+            reading = replace(
+                reading,
+                stride=float(np.clip(walked / best.cycles, reading.stride / 1.3, reading.stride * 1.3)),
+            )
         shift = round(best.shift / CELL)
         (centred,) = voters.poll([reading], [cadence], shift + np.arange(-2, 3))
         shifts = np.array([round(centred.shift / CELL)])

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from kinegait.kinematics.contacts import find_contacts, walking_speed
 from kinegait.conventions import ANKLE, HEEL, HIP, POINTS, SIDES, TOE, Complexes, Floats
 from kinegait.errors import InputError
+from kinegait.kinematics.contacts import find_contacts, walking_speed
 from kinegait.search.descriptors import describe
 from kinegait.search.template import HARMONICS, PHASES, Template
 from kinegait.sources import number_column, read_table
@@ -44,7 +44,9 @@ def read_joint_paths(path: str | Path) -> JointPaths:
     forward = np.median(complete[:, :, TOE, 0] - complete[:, :, HEEL, 0])
     up = np.median(complete[:, :, HIP, 1] - complete[:, :, HEEL, 1])
     person = table["subject"].iloc[0] if "subject" in table else Path(path).stem.split("_")[0]
-    return JointPaths(person, time_s, points @ (np.sign([forward, up]) * [1, 1j]) * LEG_LENGTH / np.median(leg))
+    return JointPaths(
+        person, time_s, points @ (np.sign([forward, up]) * [1, 1j]) * LEG_LENGTH / np.median(leg)
+    )
 
 
 def learn_template(walks: Iterable[JointPaths], name: str = "own") -> Template:
@@ -61,7 +63,9 @@ def learn_template(walks: Iterable[JointPaths], name: str = "own") -> Template:
     people = by_person.values()
     stride = np.mean([np.mean([length for length, _ in cycles]) for cycles in people])
     paths = np.mean([np.mean([path for _, path in cycles], axis=0) for cycles in people], axis=0)
-    return Template(name, describe(PHASES, paths, HARMONICS), float(stride), len(people), sum(map(len, people)))
+    return Template(
+        name, describe(PHASES, paths, HARMONICS), float(stride), len(people), sum(map(len, people))
+    )
 
 
 def cycles_of(walk: JointPaths) -> Iterator[tuple[float, Complexes]]:

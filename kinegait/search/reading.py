@@ -68,5 +68,7 @@ def stretched(template: Template, stride: float) -> Complexes:
     # A longer stride lifts the foot higher, but by less.
     foot, lift = [ANKLE, HEEL, TOE], np.sqrt(factor)
     descriptors.imag[foot, 1:] *= lift
-    descriptors.imag[foot, 0] += (lift - 1) * (descriptors[foot, 0].imag - template.paths[foot].imag.min(axis=1))
+    descriptors.imag[foot, 0] += (lift - 1) * (
+        descriptors[foot, 0].imag - template.paths[foot].imag.min(axis=1)
+    )
     return descriptors

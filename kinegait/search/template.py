@@ -81,7 +81,9 @@ def load_template(path: str | Path) -> Template:
         _, terms, axes = pairs.shape
         if terms % 2 == 0 or axes != 2 or not np.isfinite(pairs).all() or not stored["stride"] > 0:
             raise ValueError("malformed descriptors")
-        return Template(Path(path).stem, pairs @ [1, 1j], stored["stride"], stored["people"], stored["cycles"])
+        return Template(
+            Path(path).stem, pairs @ [1, 1j], stored["stride"], stored["people"], stored["cycles"]
+        )
     except OSError as error:
         raise InputError(f"Cannot read the template {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError) as error:

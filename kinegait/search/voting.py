@@ -9,7 +9,9 @@ from kinegait.search.side_view import CELL, COLUMNS, HEIGHTS
 # A leg is a chain of discs: (from point, to point, share of the way, distance in front, radius), in body heights.
 THIGH = [(HIP, KNEE, share, 0.004, 0.056 - 0.021 * share) for share in np.linspace(0.1, 1, 7)]
 SHANK = [(KNEE, ANKLE, share, -0.003, 0.036 - 0.011 * share) for share in np.linspace(0.1, 1, 9)]
-FOOT = [(HEEL, TOE, share, 0.024 - 0.008 * share, 0.024 - 0.007 * share) for share in np.linspace(0.15, 1.3, 6)]
+FOOT = [
+    (HEEL, TOE, share, 0.024 - 0.008 * share, 0.024 - 0.007 * share) for share in np.linspace(0.15, 1.3, 6)
+]
 _STARTS, _ENDS, _SHARES, _FRONTS, _RADII = np.transpose([*THIGH, *SHANK, *FOOT])
 _POINTS = np.eye(len(POINTS))
 _BONES = _POINTS[_ENDS.astype(int)] - _POINTS[_STARTS.astype(int)]

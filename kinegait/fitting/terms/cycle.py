@@ -127,8 +127,13 @@ def _strain(values: Floats, weights: Floats) -> Floats:
 
 @cache
 def _cycle_precision() -> Floats:
-    sd = np.array([ENTRIES[entry][0][(wave + 1) // 2] for entry, wave in zip(_ENTRY_OF_TERM, _WAVE_OF_TERM, strict=True)])
-    twins = (abs(np.subtract.outer(_ENTRY_OF_TERM, _ENTRY_OF_TERM)) == LEGS[1, 0] - LEGS[0, 0])
+    sd = np.array(
+        [
+            ENTRIES[entry][0][(wave + 1) // 2]
+            for entry, wave in zip(_ENTRY_OF_TERM, _WAVE_OF_TERM, strict=True)
+        ]
+    )
+    twins = abs(np.subtract.outer(_ENTRY_OF_TERM, _ENTRY_OF_TERM)) == LEGS[1, 0] - LEGS[0, 0]
     twins &= np.equal.outer(_WAVE_OF_TERM, _WAVE_OF_TERM)
     twins &= np.minimum.outer(_ENTRY_OF_TERM, _ENTRY_OF_TERM) >= Pose.THIGH_0
     return np.linalg.inv(np.outer(sd, sd) * (np.eye(len(sd)) + SYMMETRY * twins))

@@ -17,7 +17,9 @@ CAMERA_STEP = 0.15
 def usual_camera(fit: Fit, equations: Equations, tolerance: float) -> None:
     equations.add_prior(CAMERA, *fit.course.camera.prior())
     for parameter in Parameter:
-        equations.hold(parameter, 0.0, CAMERA_STEP * (10 if parameter in (Parameter.BELT, Parameter.BARREL) else 1))
+        equations.hold(
+            parameter, 0.0, CAMERA_STEP * (10 if parameter in (Parameter.BELT, Parameter.BARREL) else 1)
+        )
     if not fit.in_place:
         equations.hold(Parameter.BELT, 0.0, 1e-5)
 
