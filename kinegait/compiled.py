@@ -1,12 +1,19 @@
 """How hot loops are compiled."""
 
 import logging
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator
+from enum import Enum, EnumType
 from functools import cache, partial
+from numbers import Number
+from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,10 +22,11 @@ FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use and keep the machine code on disk, if there is anywhere to write.
-
-    A kernel calls only kernels of its own file: numba's cache does not notice changes in another.
-    """
+    """Compile on first use and keep the machine code on disk, if there is anywhere to write."""
+    # numba freezes constants and other kernels into the code, yet looks for changes in this one file
+    # alone. It files the code under the function's name, so the name is made to stand for them all.
+    used = [_source_checksum(function.__code__.co_filename), *_frozen(function.__globals__)]
+    function.__qualname__ += f"_{zlib.crc32(repr(used).encode()):08x}"
     jit = partial(numba.njit, nogil=True, fastmath=FAST_MATH, error_model="numpy")
     try:
         return cast(Function, jit(cache=True)(function))
@@ -26,10 +34,36 @@ def kernel(function: Function) -> Function:
         return cast(Function, jit(cache=False)(function))
 
 
+@cache
+def _source_checksum(file: str) -> int:
+    return zlib.crc32(Path(file).read_bytes()) if Path(file).is_file() else 0
+
+
+def _frozen(namespace: dict[str, Any], into_modules: bool = True) -> Iterator[Any]:
+    """What a kernel may take from its module: constants and kernels, by name or as `module.NAME`."""
+    for name, value in namespace.items():
+        if isinstance(value, ModuleType):
+            if into_modules and value.__name__.startswith("kinegait."):
+                yield from _frozen(vars(value), into_modules=False)
+        elif not name.startswith("__") and (content := _content(value)) is not None:
+            yield name, content
+
+
+def _content(value: Any) -> Any:
+    if isinstance(value, tuple | EnumType):
+        return [_content(item) for item in value]
+    if isinstance(value, np.ndarray):
+        return value.shape, zlib.crc32(value.tobytes())
+    if is_jitted(value):
+        return value.py_func.__qualname__
+    # A named tuple's class stands for the order of its fields.
+    return value if isinstance(value, Number | str | Enum) else getattr(value, "__dict__", {}).get("_fields")
+
+
 class _ExplainTheWait(event.Listener):
     def on_start(self, event: event.Event) -> None:
         dispatcher = event.data["dispatcher"]
-        if dispatcher.py_func.__module__.startswith("kinegait."):
+        if (dispatcher.py_func.__module__ or "").startswith("kinegait."):  # the user's own come here too
             _say_once(kept=dispatcher.stats.cache_path is not None)
 
     def on_end(self, event: event.Event) -> None:
