@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kinegait import InputError, Settings, export
+from kinegait import InputError, OutputError, Settings, export
 from kinegait.simulate import simulate
 
 
@@ -98,8 +98,60 @@ def test_c3d_holds_markers_angles_and_events(analysis, tmp_path):
     assert points["RHip"][2].mean() == pytest.approx(910, abs=40)
     assert (points["LHip"][1] > points["RHip"][1]).all()
     assert points["LKneeAngles"][0] == pytest.approx(analysis.angles["left_knee_deg"], abs=1e-3)
+    assert "LHipAngles" not in points and np.isnan(points["LKneeAngles"][1:]).all()
+    assert points["RThighAngles"][0] == pytest.approx(analysis.angles["right_hip_deg"], abs=1e-3)
+    channels = dict(
+        zip(trial["parameters"]["ANALOG"]["LABELS"]["value"], trial["data"]["analogs"][0], strict=True)
+    )
+    assert channels["RAnkleSagittal"] == pytest.approx(analysis.angles["right_ankle_deg"], abs=1e-3)
     assert (60, 1) @ event["TIMES"]["value"] == pytest.approx(analysis.events["time_s"], abs=1e-4)
     assert event["CONTEXTS"]["value"] == list(analysis.events["side"].str.capitalize())
+
+
+@pytest.mark.parametrize("room", [0, 600, 20_000])
+def test_a_c3d_cut_by_a_full_disk_is_an_error(room, analysis, tmp_path):
+    pytest.importorskip("ezc3d")
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(OutputError, match="has room"):
+            export.write_c3d(analysis, tmp_path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("duration_s", "travels"), [(3, True), (7, True), (30, False)])
+def test_the_pelvis_stays_within_the_models_five_metres(duration_s, travels, true_analysis, tmp_path):
+    clip = simulate(treadmill=True, duration_s=duration_s, fps=15)
+    (path,) = export.write_mot(true_analysis(clip, height_m=1.75), tmp_path)
+    table = pd.read_csv(path, sep="\t", skiprows=6)
+    assert table["pelvis_tx"].abs().max() < 5
+    speed = np.polyfit(table["time"], table["pelvis_tx"], 1)[0]
+    assert speed == pytest.approx(clip.speed_m_s * travels, abs=0.02)
+
+
+@pytest.mark.parametrize(("knee_axis", "limits"), [("-z", (0, 2.09)), ("+z", (-2.09, 0.17))])
+def test_the_users_model_is_widened_to_show_hyperextension(
+    opensim, analysis, tmp_path, caplog, knee_axis, limits
+):
+    model, _ = leg_model(opensim, knee_axis)
+    knee = model.getJointSet().get("to_tibia").updCoordinate()
+    knee.setRangeMin(limits[0]), knee.setRangeMax(limits[1]), knee.set_clamped(True)
+    model.finalizeConnections()
+    model.printToXML(str(tmp_path / "own.osim"))
+    analysis.angles.loc[10, "right_knee_deg"] = -15
+    (path,) = export.write_mot(analysis, tmp_path / "out", tmp_path / "own.osim")
+    angle = opensim.TimeSeriesTable(str(path)).getDependentColumn("knee_angle_r")[10]
+    assert angle == pytest.approx(-15 if knee_axis == "-z" else 15) and not caplog.text
+    for file, shows_it in (("own.osim", False), ("out/model.osim", True)):
+        model = opensim.Model(str(tmp_path / file))
+        state, knee = model.initSystem(), model.getCoordinateSet().get("knee_angle_r")
+        knee.setValue(state, np.radians(angle))
+        assert (np.degrees(knee.getValue(state)) == pytest.approx(angle)) == shows_it
+    export.write_mot(analysis, tmp_path)
+    assert "15 degrees past straight" in caplog.text
 
 
 def test_c3d_of_a_long_treadmill_walk_is_readable(true_analysis, tmp_path):
@@ -142,7 +194,8 @@ def test_every_second_frame_is_no_gap(analysis, tmp_path):
 
 
 def test_centred_crops_have_no_trunk_displacement_yet_the_hips_have_a_height(analysis, tmp_path):
-    tables = [analysis.angles, analysis.angles.assign(trunk_x=np.nan, trunk_y=np.nan)]
+    of_format_1 = analysis.angles.filter(regex="(?<!_heights)$")
+    tables = [analysis.angles, of_format_1.assign(trunk_x=np.nan, trunk_y=np.nan)]
     paths = [
         export.write_mot(replace(analysis, angles=a), tmp_path / str(i))[0] for i, a in enumerate(tables)
     ]

@@ -47,8 +47,8 @@ from kinegait.cli.options import (
 @click.option(
     "--opensim-model",
     default="rajagopal",
-    metavar="rajagopal|gait2392",
-    help="The model whose knee sign a .mot file follows.",
+    metavar="rajagopal|gait2392|FILE.osim",
+    help="The model for .mot files. A file is copied, with its joints' ranges widened to fit the walks.",
     show_default=True,
 )
 @jobs_option

@@ -1,35 +1,42 @@
 """Walks as motion capture tools want them: unbroken, evenly sampled, and placed in space."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from kinegait.analysis import Analysis, Walk
-from kinegait.conventions import HEEL, JOINTS, POINTS, SIDES, TOE, Floats
+from kinegait.analysis import Analysis
+from kinegait.conventions import POINTS, SIDES, Floats
 from kinegait.errors import InputError
-from kinegait.kinematics.cycles import split_cycles
 from kinegait.settings import Settings
+from kinegait.trajectories import Trajectories
 
 FEWEST_FRAMES = 5  # OpenSim cannot lay its splines through fewer
 HIP_HALF_WIDTH = 0.05  # body heights. A side view does not measure it, but a model needs two legs apart.
 MARKERS = [f"{side[0].upper()}{point.capitalize()}" for side in SIDES for point in POINTS]
-COLUMNS = [*(f"{side}_{joint}_deg" for side in SIDES for joint in JOINTS), "advance"]
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """Part of a walk without a gap.
+    """Part of a walk without a gap, at even `times`.
 
-    samples: the angles table's columns at `rate` samples a second.
+    angles_deg: [sample, side, joint].
     points: [sample, side, point, xyz] in body heights: x forward, y up from the floor, z to the right.
     """
 
     name: str
-    rate: float
-    samples: pd.DataFrame
+    times: Floats
+    angles_deg: Floats
+    lean_deg: Floats
     points: Floats
     events: pd.DataFrame
+
+    @property
+    def rate(self) -> float:
+        return (len(self.times) - 1) / (self.times[-1] - self.times[0])
 
 
 def required_height(settings: Settings) -> float:
@@ -43,11 +50,11 @@ def required_height(settings: Settings) -> float:
 
 def stretches(analysis: Analysis) -> list[Stretch]:
     """Named walk1, walk2, ... and, after a gap, walk2_2."""
-    cycles = split_cycles(analysis.angles, analysis.events)
-    if not all(walk.timed for walk in cycles):
-        raise InputError("mot, trc and c3d files need times, but the frame rate is unknown. Give --fps.")
-    backwards = {walk.walk for walk in cycles if walk.backwards}
-    parts = [part for walk in analysis.walks for part in _split(analysis, walk, walk.walk in backwards)]
+    parts: list[Stretch] = []
+    for summary, walk in zip(analysis.walks, analysis.trajectories, strict=True):
+        if not walk.timed:
+            raise InputError("mot, trc and c3d files need times, but the frame rate is unknown. Give --fps.")
+        parts += _split(walk, f"walk{summary.walk}", analysis.events[analysis.events["walk"] == summary.walk])
     if not parts:
         raise InputError(
             f"mot, trc and c3d files need both legs in {FEWEST_FRAMES} frames in a row. Export csv."
@@ -55,48 +62,27 @@ def stretches(analysis: Analysis) -> list[Stretch]:
     return parts
 
 
-def _split(analysis: Analysis, walk: Walk, backwards: bool) -> list[Stretch]:
-    rows = analysis.angles.query("walk == @walk.walk").dropna(subset=COLUMNS)
-    events = analysis.events.query("walk == @walk.walk")
-    if rows.empty:
-        return []
-    rows["x"] = (rows["advance"] - rows["advance"].iloc[0]) * (-1 if backwards else 1)
-    # One foot or the other is always on the floor. That alone gives the hips' height in a centred crop.
-    standing = -_points(rows.assign(y=0), walk.body)[:, :, [HEEL, TOE], 1].min(axis=(1, 2))
-    rise = rows["trunk_y"].to_numpy()
-    rows["y"] = standing if np.isnan(rise).any() else rise + np.median(standing - rise)
-    steps = rows["frame"].diff()  # a folder may hold only every second frame
-    runs = [run for _, run in rows.groupby((steps > steps.median()).cumsum()) if len(run) >= FEWEST_FRAMES]
-    parts = []
+def _split(walk: Trajectories, name: str, events: pd.DataFrame) -> Iterator[Stretch]:
+    missing = np.isnan(walk.angles_deg).sum(axis=(1, 2)) + np.isnan(walk.points).sum(axis=(1, 2, 3))
+    walk = walk[missing == 0]
+    if len(walk) < FEWEST_FRAMES:
+        return
+    steps = np.diff(walk.frames)  # a folder may hold only every second frame
+    ends = [0, *np.flatnonzero(steps > np.median(steps)) + 1, len(walk)]
+    runs = [walk[start:end] for start, end in pairwise(ends) if end - start >= FEWEST_FRAMES]
     for number, run in enumerate(runs, 1):
-        start, end = run["time_s"].iloc[[0, -1]]
-        times = np.linspace(start, end, len(run))
-        names = ["time_s", *COLUMNS, "trunk_lean_deg", "x", "y"]
-        samples = pd.DataFrame({name: np.interp(times, run["time_s"], run[name]) for name in names})
-        parts.append(
-            Stretch(
-                name=f"walk{walk.walk}" + (f"_{number}" if number > 1 else ""),
-                rate=(len(run) - 1) / (end - start),
-                samples=samples,
-                points=_points(samples, walk.body),
-                events=events[events["time_s"].between(start, end)],
-            )
+        times = np.linspace(run.clock[0], run.clock[-1], len(run))
+        angles, lean, points = (
+            np.apply_along_axis(partial(np.interp, times, run.clock), 0, values)
+            for values in (run.angles_deg, run.lean_deg, run.points)
         )
-    return parts
-
-
-def _points(rows: pd.DataFrame, body: dict[str, float]) -> Floats:
-    """From the angles rather than the pixels, which are in perspective. x + iy turns with a product."""
-    hip_deg, knee_deg, ankle_deg = (
-        rows[[f"{side}_{joint}_deg" for side in SIDES]].to_numpy() for joint in JOINTS
-    )
-    thigh, shank, foot = np.exp(
-        1j * np.radians([hip_deg, hip_deg - knee_deg, hip_deg - knee_deg + ankle_deg])
-    )
-    hip = (rows["x"] + 1j * rows["y"]).to_numpy()[:, None].repeat(len(SIDES), axis=1)
-    knee = hip - 1j * body["thigh"] * thigh
-    ankle = knee - 1j * body["shank"] * shank
-    sole = ankle - 1j * body["ankle_height"] * foot
-    points = np.stack([hip, knee, ankle, sole - body["heel"] * foot, sole + body["toe"] * foot], axis=-1)
-    across = np.broadcast_to([[-HIP_HALF_WIDTH], [HIP_HALF_WIDTH]], points.shape)
-    return np.stack([points.real, points.imag, across], axis=-1)
+        forward = (points[..., 0] - walk.advance[0]) * (-1 if walk.backwards else 1)
+        across = np.broadcast_to([[-HIP_HALF_WIDTH], [HIP_HALF_WIDTH]], forward.shape)
+        yield Stretch(
+            name + (f"_{number}" if number > 1 else ""),
+            times,
+            angles,
+            lean,
+            np.stack([forward, points[..., 1], across], axis=-1),
+            events[events["time_s"].between(times[0], times[-1])],
+        )
