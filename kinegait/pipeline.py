@@ -1,31 +1,103 @@
 """extract(): from a recording to its trajectories, and from those to the result."""
 
 import os
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from kinegait.analysis import Analysis, Walk
-from kinegait.conventions import SIDES
+from kinegait.analysis import Analysis
 from kinegait.errors import NoWalkError
-from kinegait.kinematics import gait_parameters
-from kinegait.kinematics.cautions import cautions
 from kinegait.kinematics.events import find_events
 from kinegait.kinematics.tables import angle_table, event_table, on_every_frame
+from kinegait.kinematics.walks import Walk, summarised
 from kinegait.measuring import Measured, measure
-from kinegait.settings import Settings
+from kinegait.settings import EDITS, Settings
 from kinegait.sources import Recording, Source, open_recording
-from kinegait.trajectories import Trajectories
 
 
-def extract(source: Source, **options: Any) -> Analysis:
-    """Measure every walk in one recording: a video, a folder, an array file, or an array with `fps=`.
+def extract(
+    source: Source,
+    *,
+    fps: float | None = None,
+    height_m: float | None = None,
+    floor_distance: Sequence[float] | str | None = None,
+    background: str | Path | None = None,
+    template: str | Path | None = None,
+    person: int = 1,
+    start: float | None = None,
+    end: float | None = None,
+    walks: Sequence[int] | str | None = None,
+    drop_strides: Sequence[int] | str | None = None,
+    swap_sides: bool = False,
+    swap_walks: Sequence[int] | str | None = None,
+    first_strike: str | None = None,
+    mirrored: bool = False,
+    shows_masks: bool | None = None,
+    interlaced: bool | None = None,
+    keep_repeats: bool = False,
+) -> Analysis:
+    """Measure every walk in one recording. For many, or a data set, use `extract_many`.
 
-    The options are the fields of `Settings`. Raises `InputError` if the source cannot be read, and
-    `NoWalkError` if it shows no walk that can be measured.
+    Parameters
+    ----------
+    source : path or array
+        A video, a folder of frames or silhouettes, an array file, or an array [frame, row, column].
+    fps : float, optional
+        The true frame rate. It overrides a video's timestamps, as slow motion needs.
+    height_m : float, optional
+        The walker's height, which turns body heights into metres.
+    floor_distance : (x1, y1, x2, y2, metres), optional
+        Two marks on the walker's path, in pixels, and their distance. The height then follows from them.
+    background : path, optional
+        An image or a clip of the empty scene.
+    template : path, optional
+        A file from `kinegait template build`.
+    person : int
+        Whom to follow when people overlap in time: 1 is the nearest, 2 the next.
+    start, end : float, optional
+        Leave out what comes before and after these times, in seconds.
+    walks : sequence of int, optional
+        Keep only these walks, and take them to be one person's.
+    drop_strides : sequence of int, optional
+        Leave out of the means the strides whose heel strikes are at these frames.
+    swap_sides : bool
+        Exchange left and right in every walk.
+    swap_walks : sequence of int, optional
+        Exchange left and right in these walks.
+    first_strike : {"left", "right"}, optional
+        The leg of the first reported heel strike, which settles the sides of its walk.
+    mirrored : bool
+        The picture is a mirror image, as from a selfie camera, so left and right are the other way.
+    shows_masks, interlaced, keep_repeats : bool, optional
+        Overrule what is guessed from the pictures; see `kinegait.sources.open_recording`.
+
+    Returns
+    -------
+    Analysis
+        Its `corrected` method changes the frame rate, the scale and the corrections, without measuring.
+
+    Raises
+    ------
+    InputError
+        If the source cannot be read, or a setting cannot be applied.
+    NoWalkError
+        If it shows no walk that can be measured.
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> clip = simulate(speed_m_s=1.2, height_m=1.75)
+    >>> analysis = kinegait.extract(clip.masks, fps=30, height_m=1.75)
+    >>> round(analysis.walks[0].parameters["speed_m_s"], 1)
+    1.2
     """
-    return analyse(source, Settings(**options))
+    given = locals()
+    return analyse(source, Settings(**{setting.name: given[setting.name] for setting in fields(Settings)}))
 
 
 def analyse(source: Source, settings: Settings, *models: Any) -> Analysis:
@@ -38,54 +110,37 @@ def analyse(source: Source, settings: Settings, *models: Any) -> Analysis:
             raise max(measured.refused, key=lambda refusal: len(refusal[0]))[1]
     except NoWalkError as error:
         if recording.warnings:  # a file that was cut short, say, may be the whole reason
-            error = NoWalkError(" ".join([*recording.warnings, str(error)]))
+            error = NoWalkError(" ".join([*recording.warnings, str(error)]), cause=error.cause)
         raise error from None
-    analysis = _describe(measured, recording, settings)
-    return replace(analysis, source=str(source) if isinstance(source, str | os.PathLike) else None)
+    later = (*EDITS, "floor_distance")
+    plain = Settings(**{name: value for name, value in settings.given().items() if name not in later})
+    path = str(source) if isinstance(source, str | os.PathLike) else None
+    analysis = replace(_describe(measured, recording, plain), source=path)
+    corrections = {name: value for name, value in settings.given().items() if name in later}
+    return analysis.corrected(**corrections) if corrections else analysis
 
 
 def _describe(measured: Measured, recording: Recording, settings: Settings) -> Analysis:
-    described = [_describe_walk(walk, number, settings) for number, walk in enumerate(measured.walks, 1)]
-    walks, angles, events = map(list, zip(*described, strict=True))
-    # A fragment at the picture's edge is not worth a word, but a pass as long as a measured one is.
-    shortest = min(walk.last_frame - walk.first_frame for walk in walks)
-    walks[0].warnings.extend(
+    walks, angle_rows, event_rows = [], [], []
+    for number, (walk, walker) in enumerate(zip(measured.walks, [1] * len(measured.walks), strict=True), 1):
+        angle_rows.append(angle_table(walk, number))
+        event_rows.append(event_table(find_events(walk), walk, number, walker))
+        warnings = walk.warnings + (_refusals(measured) if number == 1 else []) + recording.warnings
+        sure, backwards = round(walk.side_confidence, 3), bool(walk.backwards)
+        walks.append(
+            Walk(number, 0, 0, walk.facing, sure, warnings, {}, walk.body, walk.gait, backwards, walker)
+        )
+    angles = recording.restore_repeats(on_every_frame(pd.concat(angle_rows), measured.times))
+    events = pd.concat(event_rows, ignore_index=True)
+    walks = summarised(walks, angles, events, settings.height_m)
+    return Analysis(angles, events, walks, settings, model=measured.walks[0].model)
+
+
+def _refusals(measured: Measured) -> list[str]:
+    """A fragment at the picture's edge is not worth a word, but a pass as long as a measured one is."""
+    shortest = min(np.ptp(walk.frames[walk.measured.any(axis=1)]) for walk in measured.walks)
+    return [
         f"Frames {span.start} to {span.stop} were left empty. {error}"
         for span, error in measured.refused
         if len(span) >= shortest
-    )
-    return Analysis(
-        recording.restore_repeats(on_every_frame(pd.concat(angles), measured.times)),
-        pd.concat(events, ignore_index=True),
-        [replace(walk, warnings=[*walk.warnings, *recording.warnings]) for walk in walks],
-        settings,
-        model=measured.walks[0].model,
-    )
-
-
-def _describe_walk(
-    walk: Trajectories, number: int, settings: Settings
-) -> tuple[Walk, pd.DataFrame, pd.DataFrame]:
-    if settings.mirrored:
-        walk = replace(walk.swapped(), side_confidence=walk.side_confidence)
-    if number == 1 and settings.first_strike:
-        leg = next(event.leg for event in find_events(walk) if event.kind == "heel_strike")
-        walk = replace(walk if SIDES[leg] == settings.first_strike else walk.swapped(), side_confidence=1.0)
-    angles, events = angle_table(walk, number), event_table(find_events(walk), walk, number)
-    parameters = gait_parameters(angles, events, settings.height_m)
-    warnings = [*cautions(walk, parameters.get("cadence_steps_per_min")), *walk.warnings]
-    first, last = map(int, angles["frame"].iloc[[0, -1]])
-    sure = round(walk.side_confidence, 3)
-    summary = Walk(
-        number,
-        first,
-        last,
-        walk.facing,
-        sure,
-        warnings,
-        parameters,
-        walk.body,
-        walk.gait,
-        bool(walk.backwards),
-    )
-    return summary, angles, events
+    ]

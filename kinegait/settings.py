@@ -1,6 +1,8 @@
 """What the user can tell kinegait about a recording."""
 
+import math
 import os
+import re
 from dataclasses import asdict, dataclass
 from numbers import Real
 from pathlib import Path
@@ -16,21 +18,16 @@ RANGES = {
 }
 FILE_SETTINGS = ("background", "template")
 READING_FLAGS = ("shows_masks", "interlaced", "keep_repeats")
+# What changes a result's tables, and then all that can be applied to a result without measuring again.
+EDITS = ("mirrored", "first_strike", "start", "end", "swap_sides", "swap_walks", "walks", "drop_strides")
+CORRECTIONS = ("fps", "height_m", "floor_distance", *EDITS)
+# The least that each list of whole numbers may hold.
+LISTS = {"swap_walks": 1, "walks": 1, "drop_strides": 0}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The keyword arguments of `extract`.
-
-    fps: the true frame rate. Overrides a video's timestamps, as slow motion needs.
-    height_m: the walker's height, which turns body heights into metres.
-    background: an image or a clip of the empty scene, which a treadmill video needs.
-    template: a file from `kinegait template build`, in place of the shipped one.
-    first_strike: "left" or "right", the leg of the first reported heel strike.
-    person: whom to follow when people overlap in time: 1 is the nearest, 2 the next.
-    mirrored: the picture is a mirror image, as from a selfie camera, so left and right are the other way.
-    shows_masks, interlaced, keep_repeats: overrule what is guessed from the pictures; see `open_recording`.
-    """
+    """The keyword arguments of `extract`, which describes them, checked and in one form."""
 
     fps: float | None = None
     height_m: float | None = None
@@ -42,6 +39,13 @@ class Settings:
     shows_masks: bool | None = None
     interlaced: bool | None = None
     keep_repeats: bool = False
+    floor_distance: tuple[float, ...] | str | None = None
+    start: float | None = None
+    end: float | None = None
+    swap_sides: bool = False
+    swap_walks: tuple[int, ...] | str | None = None
+    walks: tuple[int, ...] | str | None = None
+    drop_strides: tuple[int, ...] | str | None = None
 
     def __post_init__(self) -> None:
         for name, (low, high, meaning) in RANGES.items():
@@ -62,6 +66,32 @@ class Settings:
         if not (isinstance(self.person, Real) and self.person >= 1 and self.person % 1 == 0):
             raise InputError(f"person is {self.person!r}. Give 1 for the nearest person, 2 for the next.")
         object.__setattr__(self, "person", int(self.person))
+        self._check_corrections()
+
+    def _check_corrections(self) -> None:
+        for name in ("start", "end"):
+            if (value := getattr(self, name)) is not None:
+                if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+                    raise InputError(f"{name} is {value!r}. Give seconds since the recording began.")
+                object.__setattr__(self, name, float(value))
+        if self.end is not None and self.end <= (self.start or 0):
+            raise InputError(f"end ({self.end:g} s) must come after start ({self.start or 0:g} s).")
+        if self.swap_sides not in (None, True, False):
+            raise InputError(f"swap_sides is {self.swap_sides!r}. Give True, or name walks in swap_walks.")
+        object.__setattr__(self, "swap_sides", bool(self.swap_sides))
+        for name, least in LISTS.items():
+            numbers = _numbers(value := getattr(self, name))
+            if not all(number >= least and number % 1 == 0 for number in numbers):
+                raise InputError(f"{name} is {value!r}. Give whole numbers from {least} up, such as 1,3.")
+            object.__setattr__(self, name, tuple(sorted(set(map(int, numbers)))) or None)
+        if self.floor_distance is not None:
+            numbers = _numbers(self.floor_distance)
+            if len(numbers) != 5 or not all(map(math.isfinite, numbers)):
+                raise InputError(
+                    f"floor_distance is {self.floor_distance!r}. Give five numbers: x1,y1,x2,y2 of two marks "
+                    "in pixels and their distance in metres, such as 112,410,845,414,4.5."
+                )
+            object.__setattr__(self, "floor_distance", numbers)
 
     def for_reading(self) -> dict[str, Any]:
         """The keywords of `open_recording`."""
@@ -70,3 +100,12 @@ class Settings:
     def given(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""
         return {name: value for name, value in asdict(self).items() if value != getattr(Settings, name)}
+
+
+def _numbers(given: Any) -> tuple[float, ...]:
+    """From a number, a sequence or text such as "1,3". NaN stands for anything else."""
+    parts = re.findall(r"[^\s,;]+", given) if isinstance(given, str) else given
+    try:
+        return () if given is None else tuple(map(float, [parts] if isinstance(parts, Real) else parts))
+    except (TypeError, ValueError):
+        return (math.nan,)

@@ -109,3 +109,89 @@ def test_variability_is_that_of_the_strides():
     strides = events.query("event == 'heel_strike'").groupby("side")["time_s"].diff()
     found = gait_parameters(clip.angles, events)["stride_time_cv_pct"]
     assert found == pytest.approx(100 * strides.std() / strides.mean())
+
+
+def retimed(clip, pace):
+    """The clip's tables, with the walker's clock running at pace(time) of the usual rate."""
+    warped = np.cumsum(1 / pace(clip.times)) / clip.scenario.fps
+    events = clip.events.assign(time_s=np.interp(clip.events["time_s"], clip.times, warped))
+    return clip.angles.assign(time_s=warped), events
+
+
+@pytest.mark.parametrize(
+    ("slow", "reason"), [((0, 1.2), "starting"), ((3.5, 4.2), "pausing"), ((6.8, 8), "stopping")]
+)
+def test_unsteady_strides_are_marked_and_left_out(slow, reason):
+    clip = simulate(treadmill=True, duration_s=8)
+    angles, events = retimed(clip, lambda t: np.where((t >= slow[0]) & (t <= slow[1]), 0.4, 1))
+    strides = stride_table(angles, events)
+    assert set(strides["left_out"]) == {"", reason}
+    found = gait_parameters(angles, events, 1.75)
+    assert found["speed_m_s"] == pytest.approx(clip.speed_m_s, rel=0.01)
+    assert found["stride_time_s"] == pytest.approx(clip.stride_time_s, rel=0.01)
+
+
+def test_slowing_between_two_opposite_walks_is_a_turn(clip):
+    angles, events = retimed(clip, lambda t: np.where(t > 2, 0.6, 1))
+    back = simulate(direction="left")
+    later = [table.assign(walk=2, time_s=table["time_s"] + 5) for table in (back.angles, back.events)]
+    strides = stride_table(pd.concat([angles, later[0]]), pd.concat([events, later[1]]))
+    assert set(strides["left_out"]) == {"", "turning"}
+
+
+def test_a_closing_step_is_left_out_but_a_limp_is_not(clip):
+    strikes = clip.events.query("event == 'heel_strike'")
+    closing, limping = clip.events.copy(), clip.events.copy()
+    closing.loc[strikes.index[-1], "advance"] = strikes["advance"].iloc[-2] + 0.02
+    assert abs(gait_parameters(clip.angles, closing)["step_length_asymmetry_pct"]) < 1
+    limping.loc[limping["side"] == "left", "advance"] -= 0.3
+    found = gait_parameters(clip.angles, limping)
+    assert found["strides_left_out"] == 0
+    assert found["right_step_length_heights"] - found["left_step_length_heights"] == pytest.approx(
+        0.6, abs=0.01
+    )
+
+
+@pytest.mark.parametrize("limp", [None, "left"])
+@pytest.mark.parametrize("start_phase", [0.05, 0.2, 0.45, 0.7])
+def test_one_stride_gives_the_pace_and_the_peaks(start_phase, limp):
+    whole = parameters_of(limp=limp)
+    found = parameters_of(limp=limp, start_phase=start_phase, duration_s=0.99 * whole["stride_time_s"])
+    assert found["strides"] == 0
+    for name in ("cadence_steps_per_min", "stride_length_m", "speed_m_s"):
+        assert found[name] == pytest.approx(whole[name], rel=0.04)
+    assert found["knee_max_deg"] == pytest.approx(whole["knee_max_deg"], abs=3)
+
+
+def test_less_than_two_steps_give_no_cadence():
+    found = parameters_of(duration_s=0.65)
+    assert found["cadence_steps_per_min"] is found["stride_length_m"] is None
+
+
+def test_running_has_contact_and_flight_times_and_no_walking_norms(clip, true_analysis):
+    run = simulate(running=True)
+    found = gait_parameters(run.angles, run.events.assign(gait="running", contact="toe"))
+    assert found["flight_time_s"] > 0.03
+    assert found["contact_time_s"] + found["flight_time_s"] == pytest.approx(run.stride_time_s / 2, abs=0.005)
+    assert (found["toe_contact_pct"], found["heel_contact_pct"]) == (100, 0)
+    assert found["gait_profile_score_deg"] is found["double_support_pct"] is None
+    assert gait_parameters(clip.angles, clip.events)["flight_time_s"] is None
+
+
+@pytest.mark.parametrize("other", [{"walker": 2}, {"gait": "running"}])
+def test_other_people_and_other_gaits_are_not_pooled(other, clip, true_analysis):
+    both = true_analysis(clip, clip, simulate(speed_m_s=1.9))
+    events = both.events.assign(walker=1, gait="walking")
+    events.loc[events["walk"] == 3, list(other)] = list(other.values())
+    assert gait_parameters(both.angles, events, 1.75)["speed_m_s"] == pytest.approx(clip.speed_m_s, rel=0.01)
+
+
+def test_the_mean_curve_does_not_jump_where_one_stride_has_a_gap(clip):
+    first, second = clip.events.query("event == 'heel_strike' and side == 'right'")["frame"][:2]
+    angles = clip.angles.copy()
+    angles.loc[: second - 5, "right_hip_deg"] += 12 * (angles["frame"] > first - 3)
+    angles.loc[second - 5 : second - 1, "right_hip_deg"] = np.nan
+    steps = [
+        mean_cycle(one, clip.events)["right_hip_deg"].diff().abs()[70:].max() for one in (angles, clip.angles)
+    ]
+    assert steps[0] < steps[1] + 0.5

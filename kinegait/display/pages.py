@@ -32,7 +32,11 @@ def report_html(analysis: Measured, name: str, strip: dict[str, Image]) -> str:
     facts, walk = _facts(analysis), longest_walk(analysis)
     height_m = analysis.settings.height_m
     strides = stride_table(analysis.angles, analysis.events, height_m)
-    by_side = strides[strides["walk"].isin(facts["pooled"])].groupby("side")
+    by_side = (
+        strides[strides["walk"].isin(facts["pooled"])]
+        .drop(columns=["left_out", "step_left_out"])
+        .groupby("side")
+    )
     spread = by_side.std()[by_side.count() >= FEWEST_STRIDES_FOR_SD].stack().dropna()
     return _render(
         "report.html",

@@ -10,7 +10,7 @@ from kinegait.conventions import JOINTS, SIDE_COLOURS, SIDES
 from kinegait.display.measured import Measured, heel_strikes, longest_walk
 from kinegait.errors import InputError
 from kinegait.kinematics import gait_parameters, mean_cycle, stride_table
-from kinegait.kinematics.cycles import CYCLE_PCT
+from kinegait.kinematics.resampling import CYCLE_PCT
 from kinegait.norms import normal_band
 
 TITLES = {

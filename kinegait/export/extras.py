@@ -23,7 +23,7 @@ def check_formats(formats: Collection[str], opensim_model: str, settings: Settin
     knee_sign(opensim_model)
     if "c3d" in formats:
         check_c3d()
-    if "c3d" in formats or "trc" in formats:
+    if ("c3d" in formats or "trc" in formats) and not settings.floor_distance:
         required_height(settings)
 
 

@@ -9,6 +9,11 @@ import pandas as pd
 from kinegait.analysis import Analysis
 from kinegait.files import write_csv
 from kinegait.kinematics import gait_cycles, gait_parameters, mean_cycle, stride_table
+from kinegait.kinematics.parameters import pooled_parameters
+
+WALK_FACTS = ("walk", "first_frame", "last_frame", "facing", "side_confidence", "gait", "backwards", "walker")
+# Every column that `walk_rows` can give.
+WALK_COLUMNS = ("name", *WALK_FACTS, *pooled_parameters([], height_m=1), "warnings")
 
 
 def write_stride_tables(analysis: Analysis, folder: str | Path) -> None:
@@ -28,11 +33,7 @@ def walk_rows(name: str, analysis: Analysis) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
-            "walk": walk.walk,
-            "first_frame": walk.first_frame,
-            "last_frame": walk.last_frame,
-            "facing": walk.facing,
-            "side_confidence": walk.side_confidence,
+            **{fact: getattr(walk, fact) for fact in WALK_FACTS},
             **{key: float("nan") if value is None else value for key, value in walk.parameters.items()},
             "warnings": " ".join(walk.warnings),
         }

@@ -1,19 +1,38 @@
 """Cutting walks into gait cycles, each from a heel strike to the same leg's next."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kinegait.conventions import JOINTS, SIDES, Floats
+from kinegait.kinematics.resampling import (
+    CYCLE_PCT,
+    mean_of_seen,
+    one_cycle,
+    period_from_curves,
+    pieced_cycle,
+)
+from kinegait.kinematics.steadiness import Spell, short_step_spells, slow_spells
 
-CYCLE_PCT = np.arange(101.0)
 LEG_CURVES = (*JOINTS, "hip_trunk")
 CURVES = (*LEG_CURVES, "trunk_lean")
 # A longer wait between two like events, in usual strides, means that one between them went unseen.
 LONGEST_STRIDE = 1.5
-# Frames further apart than this, in cycles, could hide the knee's whole peak between them.
-LONGEST_BRIDGE = 0.15
+# Slowing down is part of a turn if a walk the other way follows within this many strides.
+LONGEST_TURN = 3
+DROPPED = "dropped"
+# What a table of events is taken to say where it lacks the column.
+EVENT_DEFAULTS: dict[str, Any] = {
+    "contact": None,
+    "gait": "walking",
+    "backwards": False,
+    "walker": 1,
+    DROPPED: False,
+}
 
 
 @dataclass(frozen=True)
@@ -22,161 +41,241 @@ class Cycle:
 
     Durations are on the walk's clock and lengths in body heights.
 
-    duration, length: to this leg's next strike.
+    duration, length: to this leg's next strike. span: that duration, or else the walk's usual one.
     step_duration, step_length: since the other leg's strike.
-    other_off, other_strike, toe_off: when these follow, in percent of the cycle.
+    other_off, other_strike, toe_off: how long until these follow.
     curves: [percent, curve] in degrees, as CURVES lists them.
+    left_out, step_left_out: why the stride or the step is in no mean, or "".
     """
 
-    side: str
-    frame: float
-    duration: float
-    length: float
-    step_duration: float
-    step_length: float
-    other_off: float
-    other_strike: float
-    toe_off: float
-    curves: Floats
+    side: str = ""
+    frame: float = np.nan
+    start: float = np.nan
+    contact: str | None = None
+    duration: float = np.nan
+    span: float = np.nan
+    length: float = np.nan
+    step_duration: float = np.nan
+    step_length: float = np.nan
+    other_off: float = np.nan
+    other_strike: float = np.nan
+    toe_off: float = np.nan
+    curves: Floats = field(default_factory=lambda: np.full((len(CYCLE_PCT), len(CURVES)), np.nan))
+    left_out: str = ""
+    step_left_out: str = ""
 
 
 @dataclass(frozen=True)
 class WalkCycles:
-    """One walk. Its clock runs in seconds if it is `timed`, else in frames.
+    """One walk. Its clock runs from `start` to `end`, in seconds if it is `timed`, else in frames.
 
-    speed: body heights per unit of the clock.
-    periods: every stride time that was seen, between heel strikes or between toe-offs.
+    speed: body heights per unit of the clock, while the walk is steady.
+    periods: every steady stride time that was seen, between heel strikes or between toe-offs.
+    heading: 1 to the right in the picture, -1 to the left.
     """
 
-    walk: int
-    timed: bool
-    backwards: bool
-    speed: float
-    periods: Floats
-    cycles: list[Cycle]
+    walk: int = 1
+    timed: bool = False
+    gait: str = "walking"
+    backwards: bool = False
+    walker: int = 1
+    start: float = np.nan
+    end: float = np.nan
+    heading: float = np.nan
+    speed: float = np.nan
+    periods: Floats = field(default_factory=lambda: np.empty(0))
+    cycles: list[Cycle] = field(default_factory=list)
+
+    @property
+    def period(self) -> float:
+        return float(mean_of_seen(self.periods))
+
+    @property
+    def walks_forward(self) -> bool:
+        """Whether norms apply."""
+        return self.gait == "walking" and not self.backwards
 
 
 @dataclass(frozen=True)
 class _Leg:
-    """One leg's events on the walk's clock, and its [frame, curve] angles."""
+    """One leg's heel strikes as rows and on the walk's clock, its toe-offs, and its [frame, curve] angles."""
 
     side: str
-    frames: Floats
+    rows: list[dict[Any, Any]]
     strikes: Floats
-    footprints: Floats
     toe_offs: Floats
     curves: Floats
 
 
 def split_cycles(angles: pd.DataFrame, events: pd.DataFrame) -> list[WalkCycles]:
     """The cycles of each walk in the tables of an `Analysis`."""
-    return [
-        _split_walk(int(walk), angles[(angles["walk"] == walk).fillna(False)], events[events["walk"] == walk])
-        for walk in angles["walk"].dropna().unique()
+    events = events.assign(**{name: value for name, value in EVENT_DEFAULTS.items() if name not in events})
+    walks = [
+        _split_walk(int(rows["walk"].iloc[0]), rows, events[events["walk"] == walk].sort_values("frame"))
+        for walk, rows in angles.groupby("walk")
     ]
+    for i, (before, after) in enumerate(pairwise(walks.copy())):
+        soon = after.start - before.end < LONGEST_TURN * before.period
+        if soon and before.heading == -after.heading and before.backwards == after.backwards:
+            walks[i], walks[i + 1] = _turning(walks[i], "stopping"), _turning(after, "starting")
+    return walks
 
 
 def alike(walks: list[WalkCycles]) -> list[WalkCycles]:
-    """The walks that may be averaged: the forward ones, if there are any."""
-    return [walk for walk in walks if not walk.backwards] or walks
+    """The walks that may be averaged: one person's, of one gait, and all forwards or all backwards.
 
-
-def mean_of_seen(values: Floats) -> Floats:
-    """The mean along the first axis without the NaNs, or NaN where there is nothing else."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0)
+    Forwards goes before backwards; then the most heel strikes decide.
+    """
+    strikes: Counter[tuple[int, str, bool]] = Counter()
+    for walk in [walk for walk in walks if not walk.backwards] or walks:
+        strikes[walk.walker, walk.gait, walk.backwards] += len(walk.cycles)
+    return [
+        walk for walk in walks if (walk.walker, walk.gait, walk.backwards) == strikes.most_common(1)[0][0]
+    ]
 
 
 def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCycles:
     timed = bool(angles["time_s"].notna().all())
     clock_name = "time_s" if timed else "frame"
-    clock = angles[clock_name].to_numpy(float)
-    left, right = _legs(angles, events, clock_name)
+    clock, advance = angles[clock_name].to_numpy(float), angles["advance"].to_numpy(float)
+    left, right = (_leg(side, angles, events, clock_name) for side in SIDES)
 
-    waits = np.concatenate([np.diff(times) for leg in (left, right) for times in (leg.strikes, leg.toe_offs)])
-    usual = np.quantile(waits, 0.5, method="lower") if len(waits) else np.nan
-    periods = waits[waits < LONGEST_STRIDE * usual]
-    period = float(mean_of_seen(periods))
-
-    # A line through every frame, because the trunk surges and slows within each step.
-    advance = angles["advance"].to_numpy(float)
-    seen = np.isfinite(advance)
-    speed = np.polyfit(clock[seen], advance[seen], 1)[0] if seen.sum() > 1 else np.nan
-
+    repeats = [times for leg in (left, right) for times in (leg.strikes, leg.toe_offs)]
+    waits = np.concatenate([np.diff(times) for times in repeats])
+    if len(waits):
+        period = waits[waits < LONGEST_STRIDE * np.quantile(waits, 0.5, method="lower")].mean()
+    else:
+        period = period_from_curves(clock, np.hstack([leg.curves[:, : len(JOINTS)] for leg in (left, right)]))
     cycles = _leg_cycles(left, right, clock, period) + _leg_cycles(right, left, clock, period)
     cycles.sort(key=lambda cycle: cycle.frame)
+    steps = np.array(
+        [(c.start - c.step_duration, c.start, c.step_length, c.side == "left") for c in cycles], float
+    ).reshape(-1, 4)
+    starts, ends, lengths, is_left = steps[np.isfinite(steps).all(axis=1)].T
+    spells = slow_spells(clock, advance, period) + short_step_spells(starts, ends, lengths, is_left == 1)
+    cycles = _marked(cycles, spells)
+
+    spells += [Spell(c.start, c.start + c.span, DROPPED) for c in cycles if c.left_out == DROPPED]
+    periods = [cycle.duration for cycle in cycles if not cycle.left_out and np.isfinite(cycle.duration)]
+    periods += [
+        end - start
+        for leg in (left, right)
+        for start, end in pairwise(leg.toe_offs)
+        if end - start < LONGEST_STRIDE * period and not _reason(spells, start, end - start)
+    ]
+    facts = events.iloc[0].to_dict() if len(events) else EVENT_DEFAULTS
+    hip_x = angles.filter(regex="hip_x_px").mean(axis=1).dropna().to_numpy()
     return WalkCycles(
-        walk, timed, "backwards" in events and bool(events["backwards"].any()), speed, periods, cycles
+        walk=walk,
+        timed=timed,
+        gait=str(facts["gait"]),
+        backwards=bool(facts["backwards"]),
+        walker=int(facts["walker"]),
+        start=clock[0],
+        end=clock[-1],
+        heading=np.sign(hip_x[-1] - hip_x[0]) if len(hip_x) else np.nan,
+        speed=_speed(clock, advance, spells) if len(waits) else _end_to_end_speed(clock, advance),
+        periods=np.array(periods or ([] if spells or np.isnan(period) else [period])),
+        cycles=cycles,
     )
 
 
-def _legs(angles: pd.DataFrame, events: pd.DataFrame, clock_name: str) -> list[_Leg]:
-    events = events.sort_values("frame")
-    frames, times, places = (events[name].to_numpy(float) for name in ("frame", clock_name, "advance"))
-    is_strike = events["event"].to_numpy() == "heel_strike"
-    legs = []
-    for side in SIDES:
-        own = events["side"].to_numpy() == side
-        names = [*(f"{side}_{curve}_deg" for curve in LEG_CURVES), "trunk_lean_deg"]
-        curves = np.column_stack([angles[name].to_numpy(float) for name in names])
-        strike, off = own & is_strike, own & ~is_strike
-        legs.append(_Leg(side, frames[strike], times[strike], places[strike], times[off], curves))
-    return legs
+def _leg(side: str, angles: pd.DataFrame, events: pd.DataFrame, clock_name: str) -> _Leg:
+    own = events[events["side"] == side]
+    is_strike, times = (own["event"] == "heel_strike").to_numpy(), own[clock_name].to_numpy(float)
+    names = [*(f"{side}_{curve}_deg" for curve in LEG_CURVES), "trunk_lean_deg"]
+    rows = own[is_strike].to_dict("records")
+    return _Leg(side, rows, times[is_strike], times[~is_strike], angles[names].to_numpy(float))
 
 
 def _leg_cycles(leg: _Leg, other: _Leg, clock: Floats, period: float) -> list[Cycle]:
     durations = np.diff(leg.strikes, append=np.inf)
     whole = durations < LONGEST_STRIDE * period
-    durations = np.where(whole, durations, np.nan)
-    lengths = np.where(whole, np.diff(leg.footprints, append=np.nan), np.nan)
     cycles = []
-    for i, start in enumerate(leg.strikes):
+    for i, (start, row) in enumerate(zip(leg.strikes, leg.rows, strict=True)):
         span = durations[i] if whole[i] else period
-        times = start + span * CYCLE_PCT / 100
-        curves = _resample(clock, leg.curves, times, LONGEST_BRIDGE * span)
-        if not whole.any():
-            # In a walk of three strikes one leg has no whole cycle: what led up to its strike completes one.
-            before = _resample(clock, leg.curves, times - span, LONGEST_BRIDGE * span)
-            curves = np.where(np.isnan(curves), before, curves)
-        elif not whole[i]:
-            curves[:] = np.nan
-        step = np.flatnonzero((other.strikes < start) & (other.strikes > start - period))[-1:]
+        curves = (one_cycle if whole.any() else pieced_cycle)(clock, leg.curves, start, span)
+        before = np.searchsorted(other.strikes, start) - 1
+        stepped = before >= 0 and not start - other.strikes[before] >= period
+        dropped = DROPPED if row[DROPPED] else ""
         cycles.append(
             Cycle(
                 side=leg.side,
-                frame=leg.frames[i],
-                duration=durations[i],
-                length=lengths[i],
-                step_duration=_first(start - other.strikes[step]),
-                step_length=_first(leg.footprints[i] - other.footprints[step]),
-                other_off=_next_pct(other.toe_offs, start, span, within=0.5),
-                other_strike=_next_pct(other.strikes, start, span, within=1),
-                toe_off=_next_pct(leg.toe_offs, start, span, within=1),
-                curves=curves,
+                frame=row["frame"],
+                start=start,
+                contact=row["contact"] if isinstance(row["contact"], str) else None,
+                duration=durations[i] if whole[i] else np.nan,
+                span=span,
+                length=leg.rows[i + 1]["advance"] - row["advance"] if whole[i] else np.nan,
+                step_duration=start - other.strikes[before] if stepped else np.nan,
+                step_length=row["advance"] - other.rows[before]["advance"] if stepped else np.nan,
+                other_off=_wait(other.toe_offs, start, within=span / 2),
+                other_strike=_wait(other.strikes, start, within=span),
+                toe_off=_wait(leg.toe_offs, start, within=span),
+                curves=curves if whole[i] or not whole.any() else np.full_like(curves, np.nan),
+                left_out=dropped,
+                step_left_out=dropped,
             )
         )
     return cycles
 
 
-def _first(values: Floats) -> float:
-    return values[0] if len(values) else np.nan
+def _wait(events: Floats, start: float, within: float) -> float:
+    """Until the next of the events, unless that is known to be too late."""
+    following = np.searchsorted(events, start, side="right")
+    wait = events[following] - start if following < len(events) else np.nan
+    return np.nan if wait >= within else wait
 
 
-def _next_pct(events: Floats, start: float, span: float, within: float) -> float:
-    phases = (events - start) / span
-    return 100 * _first(phases[(phases > 0) & (phases < within)])
+def _marked(cycles: list[Cycle], spells: list[Spell]) -> list[Cycle]:
+    marked = [
+        replace(
+            cycle,
+            left_out=cycle.left_out or _reason(spells, cycle.start, cycle.span),
+            step_left_out=cycle.step_left_out or _reason(spells, cycle.start - cycle.step_duration / 2, 0),
+        )
+        for cycle in cycles
+    ]
+    whole = [i for i, cycle in enumerate(cycles) if np.isfinite(cycle.duration) and not cycle.left_out]
+    if whole and all(marked[i].left_out for i in whole):
+        # Someone who manages only a few steps is still measured, on the best of them.
+        best = max(whole, key=lambda i: cycles[i].length / cycles[i].duration)
+        marked[best] = replace(marked[best], left_out="")
+    return marked
 
 
-def _resample(clock: Floats, values: Floats, times: Floats, longest_bridge: float) -> Floats:
-    """Cubic Hermite interpolation, since straight lines between frames would blunt the peaks."""
-    first, last = np.searchsorted(clock, times[[0, -1]])
-    nearby = slice(max(first - 2, 0), last + 2)  # a treadmill walk has a thousand cycles
-    clock, values = clock[nearby], values[nearby]
-    before = np.clip(np.searchsorted(clock, times) - 1, 0, len(clock) - 2)
-    interval = (clock[before + 1] - clock[before])[:, None]
-    share = (times - clock[before])[:, None] / interval
-    rise = values[before + 1] - values[before]
-    slopes = np.gradient(values, clock, axis=0)
-    bend = (1 - share) * (slopes[before] * interval - rise) - share * (slopes[before + 1] * interval - rise)
-    curves = values[before] + share * rise + share * (1 - share) * np.nan_to_num(bend)
-    return np.where((share >= 0) & (share <= 1) & (interval <= longest_bridge), curves, np.nan)
+def _reason(spells: list[Spell], start: float, span: float) -> str:
+    """A stride is steady if both of its steps are, at their middles."""
+    middles = start + span * np.array([0.25, 0.75])
+    return next((spell.reason for spell in spells if spell.holds(middles).any()), "")
+
+
+def _turning(walk: WalkCycles, reason: str) -> WalkCycles:
+    def renamed(why: str) -> str:
+        return "turning" if why == reason else why
+
+    cycles = [
+        replace(cycle, left_out=renamed(cycle.left_out), step_left_out=renamed(cycle.step_left_out))
+        for cycle in walk.cycles
+    ]
+    return replace(walk, cycles=cycles)
+
+
+def _end_to_end_speed(clock: Floats, advance: Floats) -> float:
+    """Over about one stride, the surges cancel between its ends but would tilt a fitted line."""
+    seen = np.isfinite(advance)
+    return np.diff(advance[seen]).sum() / np.ptp(clock[seen]) if seen.sum() > 1 else np.nan
+
+
+def _speed(clock: Floats, advance: Floats, spells: list[Spell]) -> float:
+    """One slope through every steady stretch, because the trunk surges and slows within each step."""
+    steady = np.isfinite(advance)
+    for spell in spells:
+        steady &= ~spell.holds(clock)
+    stretches = np.cumsum([spell.holds(clock) for spell in spells], axis=-1).sum(axis=0) + np.zeros(
+        len(clock)
+    )
+    samples = pd.DataFrame({"clock": clock, "advance": advance})[steady]
+    about_mean = samples - samples.groupby(stretches[steady]).transform("mean")
+    spread = (about_mean["clock"] ** 2).sum()
+    return (about_mean["clock"] * about_mean["advance"]).sum() / spread if spread else np.nan

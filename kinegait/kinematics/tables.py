@@ -36,19 +36,20 @@ COLUMNS = {
 }
 
 
-def angle_table(walk: Trajectories, number: int) -> pd.DataFrame:
-    """A row per frame with a measured leg."""
-    walk = walk[walk.measured.sum(axis=1) > 0]
+def angle_columns(walk: Trajectories) -> dict[str, Floats]:
     derived = {"advance": walk.advance, "hip_trunk": walk.angles_deg[..., HIP] + walk.lean_deg[:, None]}
-    table = {
-        "frame": walk.frames,
-        "time_s": walk.clock if walk.timed else np.nan,
-        "walk": pd.array(np.full(len(walk), number), "Int64"),
-    }
+    table: dict[str, Floats] = {}
     for name, (columns, decimals) in COLUMNS.items():
         values = (vars(walk) | derived)[name].reshape(len(walk), len(columns)).round(decimals)
         table |= dict(zip(columns, values.T, strict=True))
-    return pd.DataFrame(table)
+    return table
+
+
+def angle_table(walk: Trajectories, number: int) -> pd.DataFrame:
+    """A row per frame with a measured leg."""
+    walk = walk[walk.measured.sum(axis=1) > 0]
+    times, numbers = walk.clock if walk.timed else np.nan, pd.array(np.full(len(walk), number), "Int64")
+    return pd.DataFrame({"frame": walk.frames, "time_s": times, "walk": numbers, **angle_columns(walk)})
 
 
 def read_angle_table(rows: pd.DataFrame, **facts: Any) -> Trajectories:
@@ -85,7 +86,7 @@ def _points_from_angles(
     return np.stack([x, height.to_numpy(float)[:, None, None] + about_hip.imag], axis=-1)
 
 
-def event_table(events: list[Event], walk: Trajectories, number: int) -> pd.DataFrame:
+def event_table(events: list[Event], walk: Trajectories, number: int, walker: int) -> pd.DataFrame:
     """Each row also says how the walk goes, so that the two tables are all that the parameters need."""
     return pd.DataFrame(
         {
@@ -100,6 +101,8 @@ def event_table(events: list[Event], walk: Trajectories, number: int) -> pd.Data
             "contact": pd.Series([event.contact or np.nan for event in events], dtype=object),
             "gait": walk.gait,
             "backwards": bool(walk.backwards),
+            "walker": walker,
+            "dropped": False,
         }
     )
 

@@ -10,7 +10,7 @@ import numpy as np
 from kinegait.analysis import Analysis
 from kinegait.conventions import JOINTS, Floats
 from kinegait.errors import InputError
-from kinegait.kinematics.cycles import mean_of_seen
+from kinegait.kinematics.resampling import mean_of_seen
 from kinegait.recognition.harmonics import TERMS, Harmonics, fit_harmonics
 from kinegait.recognition.population import STRIDE, shipped_population
 
