@@ -3,6 +3,7 @@
 import logging
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import Enum, EnumType
 from functools import cache, partial
 from numbers import Number
@@ -13,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,9 +31,26 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{zlib.crc32(repr(used).encode()):08x}"
     jit = partial(numba.njit, nogil=True, fastmath=FAST_MATH, error_model="numpy")
     try:
-        return cast(Function, jit(cache=True)(function))
+        return cast(Function, _quick_to_load(jit(cache=True)(function)))
     except RuntimeError:
         return cast(Function, jit(cache=False)(function))
+
+
+def _quick_to_load(dispatcher: Any) -> Any:
+    """Before it loads machine code, numba imports its whole compiler: a sixth of the time of a short run.
+
+    Code on numbers and arrays needs only the runtime. With a numba that is built otherwise, nothing changes.
+    """
+    stored = getattr(dispatcher, "_cache", None)
+    if load := getattr(stored, "_load_overload", None):
+
+        def load_overload(signature: Any, context: Any) -> Any:
+            rtsys.initialize(context)
+            with suppress(OSError):  # Windows, while another process writes the file
+                return load(signature, context)
+
+        dispatcher._cache.load_overload = load_overload
+    return dispatcher
 
 
 @cache

@@ -9,13 +9,14 @@ import numba
 import kinegait.compiled  # noqa: F401
 
 CALLER = """
+import numpy as np
 from kinegait.compiled import kernel
 from callee import doubled
 from constants import OFFSETS
 
 @kernel
 def total(x):
-    return doubled(x) + OFFSETS[0]
+    return doubled(x) + np.full(1, OFFSETS[0])[0]
 
 print(total(1), sum(total.stats.cache_hits.values()))
 """

@@ -122,8 +122,9 @@ def test_a_lossy_video_of_masks_shows_masks(invert, walk, tmp_path):
 
 def test_a_title_or_a_fade_does_not_make_a_scene_a_mask(frames, tmp_path):
     title = cv2.putText(np.zeros_like(frames[0]), "Walk 1", (100, 150), 0, 2, (255, 255, 255), 8)
+    crisp = np.where(title > 127, 255, 0).astype(np.uint8)
     fade = [(frames[0] * share).astype(np.uint8) for share in np.linspace(0, 1, 30)]
-    for opening in ([title] * 60, fade):
+    for opening in ([title] * 60, [crisp] * 60, fade):
         assert not open_recording(encode(tmp_path / "a.mp4", opening + frames[:20])).shows_masks
 
 

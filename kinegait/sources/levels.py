@@ -78,11 +78,11 @@ class _Census:
 
 
 def judge_levels(samples: Iterable[Image], shows_masks: bool | None = None) -> Levels:
-    """Look at no more samples than it takes: one clear scene or one clean mask settles it.
+    """Look at no more samples than it takes: one clear scene or two clean masks settle it.
 
     `shows_masks`, if the user has said, leaves only the two levels to be found.
     """
-    seen = []
+    seen, clean = [], set()
     for image in samples:
         if (census := _take_census(image)) is None:
             continue
@@ -92,8 +92,11 @@ def judge_levels(samples: Iterable[Image], shows_masks: bool | None = None) -> L
             if census.is_surely_a_scene if shows_masks is None else not shows_masks:
                 return scene_levels(census.brightest)
             # A white ground takes more to believe: a segmenter still settling marks nearly everything.
+            # And a title on black is as clean as a mask, but stays as it is.
             if census.between == 0 and not census.is_on_white:
-                return census.levels
+                clean.add(census.solid)
+                if len(clean) > 1:
+                    return census.levels
         if len(seen) == MAX_SAMPLES:
             break
     return _pool(seen, shows_masks) if seen else Levels(shows_masks is not False, 0, 255)

@@ -75,7 +75,7 @@ def open_recording(
     (10, 0.4, (90, 160))
     """
     stream = _open_stream(source)
-    # The first frame nearly always settles the levels, and then nothing is decoded twice.
+    # The first frame of a scene nearly always settles the levels, and then nothing is decoded twice.
     begun = stream.read(1)
     first = list(islice(begun, 1))
     unread = [chain(first, begun)]
