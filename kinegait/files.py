@@ -115,8 +115,15 @@ def replacing(folder: Path, *, last: str, stale: Iterable[str] = ()) -> Iterator
 def recover(folder: Path, *, last: str) -> None:
     """Put back the files of `folder` if a process was killed in the middle of `replacing` them."""
     if os.path.exists(folder / JOURNAL):  # noqa: PTH110 - Path.exists raises for a path that is merely wrong
-        with writing(folder), locked(folder / last):
-            _roll_back(folder)
+        tidy(folder, last=last)
+
+
+def tidy(folder: Path, *, last: str) -> None:
+    """As `recover`, but also remove the drafts that a killed process left."""
+    with writing(folder):
+        if (folder / STAGING).exists():
+            with locked(folder / last):
+                _roll_back(folder)
 
 
 def _roll_back(folder: Path) -> None:

@@ -72,6 +72,8 @@ def test_failures_are_reported_and_the_rest_is_written(put, tmp_path, analysis):
     index = table("index")
     assert index["name"].tolist() == ["empty", "missing", "good", "nobody"]
     assert index["status"].tolist() == ["failed", "failed", "ok", "failed"]
+    assert index["cause"].astype(bool).tolist() == [True, True, False, True]
+    assert index["cause"][1] == "bad_input"
     assert all(reason in result.stderr and "unexpected" not in reason for reason in index["reason"])
     assert [path.parent.name for path in tmp_path.rglob("angles.csv")] == ["good"]
     pd.testing.assert_frame_equal(kinegait.load("out/good").angles, analysis.angles)
@@ -90,6 +92,7 @@ def test_failures_are_reported_and_the_rest_is_written(put, tmp_path, analysis):
         (["--export", "trc"], "height"),
         (["--template", "notes.md"], "not a template"),
         (["--background", "notes.md"], "notes.md"),
+        (["--opensim-model", "gait2392"], "--export mot"),
         (["missing.csv"], "does not exist"),
         (["-o", "notes.md/out"], "Cannot write"),
     ],
@@ -178,19 +181,10 @@ def test_only_what_has_changed_is_done_again(put, tmp_path, monkeypatch, analysi
     assert extracted("--export", "csv") == []
     assert extracted() == []
     assert (tmp_path / "out/a/strides.csv").exists()
+    assert extracted("--height-m", "1.7") == []
+    assert (tmp_path / "out/a/strides.csv").exists()
     assert extracted("--fps", "25") == ["a", "b"]
     assert not (tmp_path / "out/a/strides.csv").exists()
-
-
-@pytest.mark.parametrize("spoil", [lambda path: path.write_text("spoilt"), lambda path: path.unlink()])
-def test_a_failed_rerun_leaves_no_stale_result(spoil, put, tmp_path):
-    put("a.npz")
-    run("a.npz", "--export", "csv")
-    (tmp_path / "out/a/notes.txt").write_text("mine")
-    spoil(tmp_path / "a.npz")
-    run("a.npz", status=1)
-    assert [path.name for path in (tmp_path / "out/a").glob("[!.]*")] == ["notes.txt"]
-    assert table("walks").empty
 
 
 def test_the_numbers_do_not_depend_on_the_jobs(original, analysis):
@@ -221,7 +215,7 @@ def test_a_workers_death_costs_no_other_input(analysis, tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stopped_run_leaves_whole_results_and_resumes(stop, put, tmp_path, analysis):
     for number in range(16):
         analysis.save(f"saved/{number}")

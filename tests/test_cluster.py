@@ -1,5 +1,6 @@
 """The same batch on a real Dask scheduler with two workers, all on loopback."""
 
+import io
 import json
 import socket
 import subprocess
@@ -13,6 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 import kinegait
+from kinegait.batch import workers
 from kinegait.cli import main
 from kinegait.simulate import simulate
 
@@ -53,7 +55,7 @@ def cluster(tmp_path):
 
 
 def test_a_batch_outlives_a_worker(cluster, tmp_path):
-    address, workers = cluster
+    address, processes = cluster
     masks = simulate(size=(320, 180), fps=20, duration_s=2.4).masks
     (tmp_path / "in").mkdir()
     for number in range(10):
@@ -63,7 +65,7 @@ def test_a_batch_outlives_a_worker(cluster, tmp_path):
 
     def kill_one():
         wait_for(lambda: any(tmp_path.glob("out/*/angles.csv")))
-        workers[0].kill()
+        processes[0].kill()
         return len(list(tmp_path.glob("out/*/angles.csv")))
 
     with ThreadPoolExecutor() as pool:
@@ -75,6 +77,21 @@ def test_a_batch_outlives_a_worker(cluster, tmp_path):
     assert pd.read_csv(tmp_path / "out/index.csv")["status"].tolist() == ["ok"] * 10 + ["failed"]
     for number in range(10):
         assert kinegait.load(tmp_path / f"out/{number}").angles.equals(expected.angles)
+
+
+def test_a_worker_that_does_not_see_the_output_folder_fails(tmp_path, monkeypatch):
+    def elsewhere(work, inputs, scheduler):
+        (tmp_path / "out").rename(tmp_path / "hidden")
+        replies = [workers._attempt(work, item) for item in inputs]
+        (tmp_path / "hidden").rename(tmp_path / "out")
+        yield from enumerate(replies)
+
+    monkeypatch.setattr(workers, "_on_cluster", elsewhere)
+    monkeypatch.setattr("kinegait.batch.connect", lambda _: io.StringIO())
+    np.save(tmp_path / "a.npy", simulate(size=(320, 180), fps=20, duration_s=2.4).masks)
+    arguments = ["extract", str(tmp_path / "a.npy"), "-o", str(tmp_path / "out"), "--scheduler", "stand-in"]
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert result.exit_code == 1 and "does not see" in result.stderr
 
 
 def test_a_scheduler_that_does_not_answer_is_a_wrong_call(tmp_path, monkeypatch):

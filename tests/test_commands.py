@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from importlib.resources import files
 
 import joblib
 import numpy as np
@@ -18,10 +19,11 @@ from kinegait.batch import map_inputs, prepare_inputs
 from kinegait.batch.workers import count_jobs
 from kinegait.cli import main
 from kinegait.cli.overwriting import refuse_to_overwrite
-from kinegait.motion import load_template
+from kinegait.search import load_template
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 WARNING = "The floor was hard to see."
+GAITS = files("kinegait.templates") / "gaits"
 CALLS = {
     "signatures.csv": ["signature", "people.csv", "--features", "dynamic", "--components", "phase"],
     "matches.csv": ["identify", "gallery", "people.csv"],
@@ -44,7 +46,7 @@ def study(analysis, tmp_path, monkeypatch):
         analysis.save(name)
     (tmp_path / "people.csv").write_text("path,subject\nana,ana\nben,ben\n")
     (tmp_path / "one.csv").write_text("path\nana\n")
-    run("enroll", "people.csv", "-o", "gallery")
+    run("enroll", "people.csv", "-o", "gallery", "--features", "dynamic")
     return tmp_path
 
 
@@ -73,7 +75,7 @@ def test_a_command_shows_warnings_and_replaces_only_its_own_kind_of_file(own, st
 
 
 def test_a_template_replaces_only_a_template(study):
-    (study / "own.json").write_text(load_template().to_json())
+    (study / "own.json").write_text(load_template(next(GAITS.glob("*.json"))).to_json())
     refuse_to_overwrite(study / "own.json", "a template", [])
     result = CliRunner().invoke(main, ["template", "build", "one.csv", "-o", "ana/summary.json"])
     assert result.exit_code == 2 and "is not a template" in result.stderr
@@ -84,6 +86,14 @@ def test_an_evaluation_replaces_only_an_evaluation(study):
     (study / "mine/roc.pdf").write_text("mine")
     assert "roc.pdf" in run("evaluate", "people.csv", "-o", "mine", status=2).stderr
     assert list(snapshot(study / "mine").values()) == [b"mine"]
+
+
+def test_inspect_replaces_only_its_own_pictures(clip, tmp_path):
+    np.save(tmp_path / "walk.npy", clip.masks[:, ::2, ::2])
+    call = ["inspect", str(tmp_path / "walk.npy"), "-o", str(tmp_path)]
+    assert [CliRunner().invoke(main, call).exit_code for _ in range(2)] == [0, 0]
+    (tmp_path / "pass1.png").write_text("mine")
+    assert CliRunner().invoke(main, call).exit_code == 2 and (tmp_path / "pass1.png").read_text() == "mine"
 
 
 def test_fps_retimes_videos_only_where_nothing_else_needs_it(clip_video, analysis, tmp_path):

@@ -24,7 +24,7 @@ def analysis(clip):
 def gallery_of_ana(analysis, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     analysis.save("walk")
-    enroll("walk", "--subject", "ana")
+    enroll("walk", "--subject", "ana", "--features", "dynamic")
 
 
 def enroll(*arguments, output="gallery", status=0):

@@ -1,10 +1,10 @@
 """Many inputs at once: on every core or on a cluster, with one failure costing one input."""
 
 from kinegait.batch.extraction import extract_many, map_inputs
+from kinegait.batch.extras import check_exports
 from kinegait.batch.fingerprints import fingerprint
 from kinegait.batch.outcome import Outcome
 from kinegait.batch.output import OutputFolder
-from kinegait.batch.results import check_exports
 from kinegait.batch.settings import check_settings, prepare_inputs
 from kinegait.batch.workers import connect
 

@@ -11,7 +11,7 @@ from threadpoolctl import ThreadpoolController
 import kinegait
 from kinegait.analysis import Analysis, load
 from kinegait.batch.outcome import Outcome, warnings_of
-from kinegait.batch.settings import prepare_inputs
+from kinegait.batch.settings import apply_settings, prepare_inputs
 from kinegait.batch.workers import run
 from kinegait.sources import Input
 
@@ -113,11 +113,12 @@ def map_inputs(
     ]
 
 
-def analyse(item: Input) -> Analysis:
+def analyse(item: Input, reset: bool = False) -> Analysis:
+    """Measure a recording, or apply the settings to what has been measured."""
     if isinstance(item.data, Analysis):
-        return item.data
+        return apply_settings(item.data, item.settings, reset)
     if item.is_saved and item.path:
-        return load(item.path)
+        return apply_settings(load(item.path), item.settings, reset)
     # Named through the package, the pipeline loads only in the processes that run it.
     extract = kinegait.extract
     # A sum split over threads rounds differently, so one thread it is, in a worker or not.

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from kinegait.analysis import versions
 from kinegait.errors import InputError
@@ -15,28 +16,31 @@ from kinegait.sources import Input, storage
 def fingerprint(item: Input) -> str:
     """Changes when the input's files, its settings or kinegait itself do."""
     paths = [item.path, *(item.settings.get(name) for name in FILE_SETTINGS)]
-    state = [
-        _program(),
-        str(item.path),
-        sorted(item.settings.items()),
-        [_state(Path(path)) for path in paths if path],
-    ]
-    return hashlib.sha256(repr(state).encode()).hexdigest()
+    states = [file_state(path) for path in paths]
+    return digest(_program(), str(item.path), sorted(item.settings.items()), states)
 
 
-def _state(path: Path) -> list[tuple[str, int, int]]:
-    with suppress(InputError, OSError):  # opening it will say what is wrong
-        path = storage.on_disk(path)
+def file_state(path: str | Path | None) -> str | None:
+    """Changes when a file does, or any in a folder. None if it has gone, or the folder is empty."""
+    if path is None:
+        return None
+    with suppress(InputError, OSError, ValueError):  # opening it will say what is wrong
+        path = storage.on_disk(Path(path))
         entries = [path / name for name in storage.list_folder(path)] if path.is_dir() else [path]
-        return [(entry.name, (status := entry.stat()).st_size, status.st_mtime_ns) for entry in entries]
-    return []
+        stamps = [(entry.name, (status := entry.stat()).st_size, status.st_mtime_ns) for entry in entries]
+        return digest(stamps) if stamps else None
+    return None
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(ascii(values).encode()).hexdigest()
 
 
 @cache
 def _program() -> str:
-    """Two installs from a repository may differ and yet have one version number."""
-    digest = hashlib.sha256(repr(versions()).encode())
-    code = sorted(Path(str(files("kinegait"))).rglob("*.py"))
-    for file in [*code, *sorted(Path(str(files("kinegait.templates"))).glob("*.json"))]:
-        digest.update(file.read_bytes())
-    return digest.hexdigest()
+    """The code and the shipped models: two installs from a repository may share one version number."""
+    program = hashlib.sha256(repr(versions()).encode())
+    for file in sorted(Path(str(files("kinegait"))).rglob("*")):
+        if "__pycache__" not in file.parts and file.is_file():
+            program.update(file.read_bytes())
+    return program.hexdigest()

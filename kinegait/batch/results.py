@@ -1,106 +1,144 @@
-"""One input's folder of results: skipped if it is up to date, else replaced as a whole."""
+"""One input's folder of results, which is replaced only by a finished one."""
 
-import shutil
-import tempfile
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from kinegait.analysis import Analysis, load
+from kinegait.analysis import FILES, Analysis, load
 from kinegait.batch.extraction import analyse
-from kinegait.batch.fingerprints import fingerprint
-from kinegait.batch.names import whereabouts
+from kinegait.batch.extras import NO_EXTRAS, OVERLAY, Extras, combined, missing, possible, still_there
+from kinegait.batch.fingerprints import digest, file_state, fingerprint
+from kinegait.batch.names import input_paths, is_in_place, result_folder
+from kinegait.batch.outcome import warnings_of
+from kinegait.batch.receipts import Receipt, recording_of, summary_digest
+from kinegait.batch.settings import apply_settings, corrections_of, for_measuring, undone
 from kinegait.errors import InputError, OutputError
-from kinegait.export import check_formats, write_extras
+from kinegait.export import write_extras
 from kinegait.export.tables import walk_rows
-from kinegait.files import UNFINISHED, write_json, writing
-from kinegait.settings import Settings
+from kinegait.files import replacing
 from kinegait.sources import Input
-from kinegait.sources.opening import lacks_times
-from kinegait.sources.saved import ANGLES, RECEIPT, RECEIPT_VERSION, read_receipt
+from kinegait.sources.saved import ANGLES, SUMMARY
 
-Receipt = dict[str, Any]
-
-
-def check_exports(inputs: list[Input], formats: list[str], opensim_model: str) -> None:
-    """Find what cannot be exported before the work starts. A saved result is checked once it is loaded."""
-    check_formats(formats, opensim_model, Settings(height_m=1))  # the names alone
-    for item in inputs:
-        if item.path and formats and not item.is_saved:
-            try:
-                check_formats(formats, opensim_model, Settings(**item.settings))
-                if formats != ["csv"] and "fps" not in item.settings and lacks_times(item.path):
-                    raise InputError("The export needs times, but the frame rate is unknown. Give --fps.")
-            except InputError as error:
-                raise InputError(f"{item.written}: {error}") from None
+GONE = "The recording has gone, so its saved result was used."
+DROPPED = "The earlier result was replaced. Ask anew for what it had besides: {}."
+OLD_OVERLAY = f"{OVERLAY} does not show the corrections. It cannot be drawn again without the recording."
 
 
-def write_result(item: Input, output: Path, extras: dict[str, Any]) -> list[str]:
-    """Bring `output/<name>` up to date and return its warnings. `extras` are passed to `write_extras`."""
-    folder = output / item.name
-    earlier, state = read_receipt(folder), fingerprint(item)
-    analysis = None
-    if earlier.get("fingerprint") == state and all((folder / name).exists() for name in earlier["files"]):
-        extras = _both(earlier["extras"], extras)
-        if earlier["extras"] == extras and earlier["labels"] == _labels(item):
-            return list(earlier["warnings"])
-        with suppress(InputError):
-            analysis = load(folder)
-    with writing(folder):
-        _remove(folder, earlier)
-        analysis = analysis or analyse(item)
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=folder) as draft:
-            receipt = _draft(analysis, item, Path(draft), extras) | {"fingerprint": state}
-            _move_in(folder, Path(draft), receipt)
-    return list(receipt["warnings"])
+def update_result(item: Input, output: Path, extras: Extras, reset: bool = False) -> list[str]:
+    """Bring `output/<name>` up to date and return its warnings.
+
+    reset: first undo the corrections that the result has.
+    """
+    folder = result_folder(output, item.name)
+    update, receipt = _Update(item, folder, extras, reset), Receipt.read(folder)
+    if is_in_place(item, folder):
+        return update.from_saved(receipt)
+    if file_state(item.path) or not (folder / ANGLES).exists():
+        return update.from_input(receipt)
+    if receipt.superseded:
+        raise InputError(
+            f"{item.path} has gone, and had changed since it was measured. "
+            "To use the earlier result, give its folder as the input."
+        )
+    return [GONE, *update.from_saved(receipt)]
 
 
-def _both(earlier: dict[str, Any], asked: dict[str, Any]) -> dict[str, Any]:
-    """Asking for an export does not take away the report that is there and still true."""
-    return asked | {
-        "report": earlier["report"] or asked["report"],
-        "overlay": earlier["overlay"] or asked["overlay"],
-        "formats": sorted({*earlier["formats"], *asked["formats"]}),
-        "opensim_model": (asked if "mot" in asked["formats"] else earlier)["opensim_model"],
-    }
-
-
-def _draft(analysis: Analysis, item: Input, draft: Path, extras: dict[str, Any]) -> Receipt:
-    analysis.save(draft)
-    write_extras(analysis, draft, name=item.name, source=None if item.is_saved else item.path, **extras)
-    return {
-        "format_version": RECEIPT_VERSION,
-        "input": whereabouts(item, draft.parent),
-        "labels": _labels(item),
-        "extras": extras,
-        "files": sorted(file.name for file in draft.iterdir()),
-        "warnings": list(dict.fromkeys(warning for walk in analysis.walks for warning in walk.warnings)),
-        "walks": walk_rows(item.name, analysis),
-    }
-
-
-def _move_in(folder: Path, draft: Path, receipt: Receipt) -> None:
-    """The receipt comes first and the angles last, so that what a kill leaves is seen to be unfinished."""
-    for name in receipt["files"]:
-        if (folder / name).exists():
-            raise OutputError(f"{folder / name} was not written by kinegait. Move it out of the way.")
-    write_json(folder / RECEIPT, receipt)
-    for name in sorted(receipt["files"], key=lambda name: name == ANGLES):
-        (draft / name).replace(folder / name)
-
-
-def _remove(folder: Path, earlier: Receipt) -> None:
-    """Remove what an earlier run wrote, and nothing that the user has added."""
-    for name in sorted(earlier.get("files", []), key=lambda name: name != ANGLES):
-        (folder / Path(name).name).unlink(missing_ok=True)
-    for leftover in folder.glob(f"{UNFINISHED}*"):
-        if leftover.is_dir():
-            shutil.rmtree(leftover)
-        else:
-            leftover.unlink()
-
-
-def _labels(item: Input) -> dict[str, str]:
+def labels_of(item: Input) -> dict[str, str]:
     labels = {"subject": item.subject, "condition": item.condition} | item.columns
     return {name: value for name, value in labels.items() if value}
+
+
+@dataclass(frozen=True)
+class _Update:
+    """Each method returns the warnings for the user."""
+
+    item: Input
+    folder: Path
+    extras: Extras
+    reset: bool
+
+    def from_saved(self, receipt: Receipt) -> list[str]:
+        saved = load(self.folder)
+        receipt = replace(receipt, labels=labels_of(self.item) or receipt.labels, request=None)
+        return self._revise(saved, apply_settings(saved, self.item.settings, self.reset), receipt)
+
+    def from_input(self, earlier: Receipt) -> list[str]:
+        item = self.item
+        # A saved result from elsewhere has corrections of its own, so any other setting has it read again.
+        origin = fingerprint(item if item.is_saved else replace(item, settings=for_measuring(item.settings)))
+        request = digest(origin, item.settings, labels_of(item), self.extras, self.reset)
+        if earlier.request == request and earlier.describes(self.folder):
+            return earlier.warnings
+
+        recording, saved = file_state(item.path), None
+        with suppress(InputError):
+            saved = load(self.folder)
+        # Another recording at the same path may show someone else.
+        kept = earlier if earlier.is_of(recording) else Receipt(files=earlier.files)
+        receipt = replace(
+            kept,
+            input=input_paths(item, self.folder),
+            recording=recording,
+            superseded=False,
+            fingerprint=origin,
+            settings=item.settings,
+            request=request,
+            labels=labels_of(item) or kept.labels,
+        )
+        if saved and (earlier.fingerprint, earlier.model) == (origin, saved.model):
+            withdrawn = undone(set(earlier.settings or ()) - set(item.settings))
+            return self._revise(saved, apply_settings(saved, withdrawn | item.settings, self.reset), receipt)
+
+        analysis = analyse(item, self.reset)
+        dropped = {name for name in earlier.files if name not in FILES and (self.folder / name).exists()}
+        if saved and earlier.settings is not None and not self.reset:
+            dropped |= corrections_of(saved) - set(earlier.settings) - corrections_of(analysis)
+        extras = combined(kept.extras | NO_EXTRAS, self.extras)
+        warnings = self._write(analysis, replace(receipt, model=analysis.model, extras=extras), extras)
+        dropped -= set(Receipt.read(self.folder).files)
+        return [DROPPED.format(", ".join(sorted(dropped))), *warnings] if dropped else warnings
+
+    def _revise(self, saved: Analysis, analysis: Analysis, receipt: Receipt) -> list[str]:
+        """Without measuring. The extras that are there stay, or follow the corrections."""
+        present = still_there(receipt.extras, self.folder, receipt.files)
+        if analysis is saved and receipt.summary in (None, summary_digest(self.folder)):
+            extras = combined(present, self.extras)
+            keep = {*receipt.files, *FILES}
+            return self._write(analysis, replace(receipt, extras=extras), missing(present, extras), keep)
+        extras = combined(possible(present, analysis), self.extras)
+        receipt = replace(receipt, extras=extras)
+        if present["overlay"] and self._recording(analysis) is None:
+            return [OLD_OVERLAY, *self._write(analysis, receipt, extras | {"overlay": False}, {OVERLAY})]
+        return self._write(analysis, receipt, extras)
+
+    def _write(
+        self, analysis: Analysis, receipt: Receipt, extras: Extras, keep: Collection[str] = ()
+    ) -> list[str]:
+        """Write `extras` and, unless it is among the files to `keep`, the result. Its other files go."""
+        name, own, recording = self.item.name, {*receipt.files, *FILES}, self._recording(analysis)
+        if extras["overlay"] and recording is None:
+            raise InputError(
+                "An overlay needs the recording, which has gone or changed. Leave out --overlay."
+            )
+        with replacing(self.folder, last=ANGLES, stale=own.difference(keep)) as draft:
+            if SUMMARY not in keep:
+                analysis.save(draft)
+            write_extras(replace(analysis, source=None), draft, name=name, source=recording, **extras)
+            written = {file.name for file in draft.iterdir()}
+            if in_the_way := [self.folder / file for file in written - own if (self.folder / file).exists()]:
+                raise OutputError(f"{in_the_way[0]} was not written by this command. Move it out of the way.")
+            replace(
+                receipt,
+                files=sorted(written.union(file for file in keep if (self.folder / file).exists())),
+                summary=summary_digest(self.folder if SUMMARY in keep else draft),
+                warnings=warnings_of(analysis),
+                walks=walk_rows(name, analysis),
+            ).write(draft)
+        return warnings_of(analysis)
+
+    def _recording(self, analysis: Analysis) -> Path | None:
+        path = self.item.path
+        if path and self.item.is_saved:
+            return recording_of(path, analysis.source)
+        return path if file_state(path) else None

@@ -1,13 +1,14 @@
-"""Which of a batch's settings each input gets."""
+"""Which of a batch's settings each input gets, and how a saved result takes them."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from kinegait.analysis import Analysis, load
 from kinegait.errors import InputError
-from kinegait.settings import FILE_SETTINGS, Settings
+from kinegait.settings import CORRECTIONS, EDITS, FILE_SETTINGS, Settings
 from kinegait.sources import Input, find_inputs, read_background, storage
 from kinegait.sources.opening import lacks_times
 from kinegait.sources.video import VIDEO_SUFFIXES
@@ -39,6 +40,35 @@ def prepare_inputs(inputs: Any, settings: dict[str, Any]) -> list[Input]:
         replace(item, settings=(shared if needs_fps else for_timed) | item.settings)
         for item, needs_fps in zip(found, untimed, strict=True)
     ]
+
+
+def apply_settings(analysis: Analysis, settings: dict[str, Any], reset: bool = False) -> Analysis:
+    """The same object if it follows them already. Raises for a setting that only measuring can apply.
+
+    reset: first undo its corrections. What was said of the walker and the camera stays.
+    """
+    wanted = (undone(set(EDITS) - {"mirrored"}) if reset else {}) | settings
+    checked = Settings(**wanted)
+    changes = {name: getattr(checked, name) for name in wanted}
+    differing = [name for name, value in changes.items() if value != getattr(analysis.settings, name)]
+    if impossible := [name for name in differing if name not in CORRECTIONS]:
+        raise InputError(
+            f"{impossible[0]} cannot be applied to a saved result. Leave it out, or give the recording."
+        )
+    return analysis.corrected(**{name: changes[name] for name in differing}) if differing else analysis
+
+
+def for_measuring(settings: dict[str, Any]) -> dict[str, Any]:
+    """Those whose change calls for measuring again. Only the recording has the times that fps replaced."""
+    return {name: value for name, value in settings.items() if name not in CORRECTIONS or name == "fps"}
+
+
+def corrections_of(analysis: Analysis) -> set[str]:
+    return set(analysis.settings.given()) & set(CORRECTIONS)
+
+
+def undone(names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(Settings, name) for name in names}
 
 
 def _lacks_times(item: Input) -> bool:

@@ -1,6 +1,5 @@
 """`kinegait compare`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -45,10 +44,6 @@ def compare(before: str, after: str, output: Path, jobs: int, **settings: Any) -
     outcomes = extract_many([inputs[0] for inputs in found], jobs=jobs, **settings)
     Messages(outcomes).show()
     first, second = (outcome.value for outcome in outcomes)
-    if height_m := settings["height_m"]:  # also for saved results, which keep their lengths in body heights
-        first, second = (
-            replace(one, settings=replace(one.settings, height_m=height_m)) for one in (first, second)
-        )
     if output.suffix.lower() == ".csv":
         files.write_csv(output, export.compare(first, second).reset_index())
     else:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from kinegait.cli.options import EXISTING_FILE, checking_the_call, fps_option, output_folder_option
+from kinegait.cli.overwriting import refuse_to_overwrite
 
 
 @click.command()
@@ -25,6 +26,7 @@ def inspect(recording: str, output: Path, **settings: Any) -> None:
         check_settings(settings)
     for number, figure in enumerate(stage_figures(recording, **settings), 1):
         path = output / f"pass{number}.png"
+        refuse_to_overwrite(path, "a picture from inspect", [recording])
         with atomic_path(path) as draft:
-            figure.savefig(draft)
+            figure.savefig(draft, metadata={"Software": "kinegait"})
         click.echo(f"Wrote {path}")

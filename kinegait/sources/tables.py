@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +25,12 @@ FLAGS = dict.fromkeys(NO_NUMBER, None) | {
 }
 
 
-def read_table(path: str | Path, required_columns: Sequence[str]) -> pd.DataFrame:
+def read_table(path: str | Path, required_columns: Sequence[str], *, as_typed: bool = False) -> pd.DataFrame:
     """Every cell as trimmed text, "" where empty, indexed by line number.
 
     The header is the first line with all the required columns. Names are put in lower case with
-    underscores, so that "Height (m)" is `height_m`.
+    underscores, so that "Height (m)" is `height_m`. With `as_typed` they stay as they are, and cells
+    under no name get one, for a table that will be written back.
     """
     path = Path(path)
     try:
@@ -41,6 +43,10 @@ def read_table(path: str | Path, required_columns: Sequence[str]) -> pd.DataFram
         raise InputError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
     except csv.Error as error:
         raise InputError(f"{path} cannot be read as CSV: {error}. Check its quotation marks.") from None
+    if as_typed:
+        typed = next(cells for line, cells in _rows(text, delimiter) if line == header_line)
+        down = zip_longest(typed, *rows.values(), fillvalue="")
+        header = [cells[0] or (f"column {n}" if any(cells) else "") for n, cells in enumerate(down, 1)]
     named = {name: place for place, name in enumerate(header) if name}
     if twice := [name for name in named if header.count(name) > 1]:
         raise InputError(f"{path} has two columns named '{twice[0]}'. Keep one.")
