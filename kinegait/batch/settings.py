@@ -45,9 +45,9 @@ def prepare_inputs(inputs: Any, settings: dict[str, Any]) -> list[Input]:
 def apply_settings(analysis: Analysis, settings: dict[str, Any], reset: bool = False) -> Analysis:
     """The same object if it follows them already. Raises for a setting that only measuring can apply.
 
-    reset: first undo its corrections. What was said of the walker and the camera stays.
+    reset: first undo its corrections. The frame rate and the scale stay.
     """
-    wanted = (undone(set(EDITS) - {"mirrored"}) if reset else {}) | settings
+    wanted = (undone(EDITS) if reset else {}) | settings
     checked = Settings(**wanted)
     changes = {name: getattr(checked, name) for name in wanted}
     differing = [name for name, value in changes.items() if value != getattr(analysis.settings, name)]

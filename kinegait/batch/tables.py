@@ -84,7 +84,8 @@ class Table:
         write_csv(folder / self.file, table.reindex(columns=[*table.columns.difference(last, False), *last]))
 
     def _key(self, row: Row) -> tuple[str, ...]:
-        return tuple(str(row[column]) for column in self.key)
+        """pandas writes walk 1 back as 1.0 if the column has an empty cell."""
+        return row["name"], *(str(row[column]).removesuffix(".0") for column in self.key[1:])
 
 
 INDEX_COLUMNS = ("name", "path", "status", "reason", "cause")
