@@ -26,7 +26,6 @@ from kinegait.simulate import simulate
 KINEGAIT = (sys.executable, "-m", "kinegait")
 NEW_PATHS = {
     "one stride": "rendered/short_*/video.mp4",
-    "one stride, 1080p from a phone": "footage/measure/phone_one_stride_*",
     "no background": "rendered/treadmill_no_background_*/video.mp4",
     "following camera": "rendered/following_*/video.mp4",
     "running": "rendered/running_*/video.mp4",
@@ -142,6 +141,7 @@ class Bench:
 
     def against_peer(self, what, videos, target):
         if not (ours := self.ours_s(videos)):
+            print(f"{what}: not measured, as every clip was refused")
             return
         # The peer's own clock starts after its imports.
         said = "".join(process(*self.peer_call, video, self.scratch / "peer.csv")[1] for video in ours)
@@ -156,7 +156,9 @@ class Bench:
     def videos(self):
         self.against_peer("rendered, 640 x 360", self.find("rendered/normal_*/video.mp4"), 8)
         self.against_peer("lab, 960 x 540", self.find("lab/*.mp4", "footage/measure/lab_*"), 6)
-        self.against_peer("1080p", self.find("footage/measure/phone_1080p*"), 3)
+        self.against_peer(
+            "1080p", self.find("footage/measure/phone_1080p*", "footage/measure/phone_one_stride_*"), 3
+        )
 
     def new_paths(self):
         for what, pattern in NEW_PATHS.items():
@@ -202,7 +204,7 @@ class Bench:
     def lengths(self):
         passing = self.find("rendered/normal_*/video.mp4")[0]
         # Even the short ones are longer than what is held in memory at once.
-        treadmill = simulate(treadmill=True, duration_s=360, size=(160, 150), height_px=120).masks
+        treadmill = simulate(treadmill=True, duration_s=600, size=(160, 150), height_px=120).masks
         # Start-up is a whole process less the same work in this one.
         extract_command(passing)
         start_up = extract_command(passing).cpu_s - cpu_s(lambda: kinegait.extract(passing))
@@ -211,7 +213,7 @@ class Bench:
             return extract_command(repeat_video(passing, self.scratch / "long.mp4", 6 * times))
 
         def unbroken(times):
-            np.save(self.scratch / "long.npy", treadmill[: 1080 * times])
+            np.save(self.scratch / "long.npy", treadmill[: 1800 * times])
             return extract_command(self.scratch / "long.npy", "--fps", "30")
 
         for what, measure in (("passes", passes), ("treadmill", unbroken)):
@@ -239,7 +241,7 @@ if __name__ == "__main__":
     parser.add_argument("shared", type=Path)
     parser.add_argument("python")
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
-    parser.add_argument("--clips", type=int, default=5, help="of each kind, for each rate (default: 5)")
+    parser.add_argument("--clips", type=int, default=4, help="of each kind, for each rate (default: 4)")
     args = parser.parse_args()
     # As in a worker of a batch.
     cv2.setNumThreads(1)

@@ -371,6 +371,12 @@ def test_a_data_set_points_to_extract_many(name, masks, tmp_path):
         kinegait.extract(tmp_path / name)
 
 
+def test_an_old_opencv_installed_over_ours_is_named(masks, monkeypatch):
+    monkeypatch.setattr(cv2, "getVersionMajor", lambda: 4)
+    with pytest.raises(kinegait.KinegaitError, match="Upgrade"):
+        open_recording(masks)
+
+
 def test_background_from_a_picture_or_a_clip(small, tmp_path, write_video):
     cv2.imwrite(str(tmp_path / "empty.png"), small.background)
     assert np.array_equal(read_background(tmp_path / "empty.png"), small.background)

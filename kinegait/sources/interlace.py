@@ -14,14 +14,18 @@ COMB_LEVELS = 16
 COMB = np.ones((4, 1), np.uint8)
 COLUMNS_CHECKED = 64
 MIN_COMBS = 8
+# Noise and compression change a still pixel by fewer grey levels than this from frame to frame.
+STILL_LEVELS = 10
+NEAR = np.ones((5, 5), np.uint8)
 
 
 def deinterlaced(frames: Iterator[Frame], from_the_start: bool) -> Iterator[Frame]:
     """OpenCV does not pass on whether a video is interlaced, so it counts as such from its first comb on."""
-    interlaced = from_the_start
+    interlaced, before = from_the_start, None
     for frame in frames:
         interlaced = interlaced or _is_combed(frame.image)
-        yield Frame(frame.number, frame.time_s, _mended(frame.image)) if interlaced else frame
+        yield Frame(frame.number, frame.time_s, _mended(frame.image, before)) if interlaced else frame
+        before = frame.image
 
 
 def _is_combed(image: Image) -> bool:
@@ -32,11 +36,16 @@ def _is_combed(image: Image) -> bool:
     return int(np.count_nonzero(combs > COMB_LEVELS)) >= MIN_COMBS
 
 
-def _mended(image: Image) -> Image:
-    """Keep each odd row between its neighbours, which changes little where nothing moves."""
+def _mended(image: Image, before: Image | None) -> Image:
+    """Each odd row from its two neighbours, but only near what moves: the scene stays as it was."""
     above, odd, below = _fields(mended := image.copy())
-    low, high = cv2.min(above, below), cv2.max(above, below)
-    odd[:] = cv2.min(cv2.max(odd, low), high)
+    between = cv2.addWeighted(above, 0.5, below, 0.5, 0)
+    if before is not None:
+        change = cv2.absdiff(image, before)
+        change = change if change.ndim == 2 else cv2.cvtColor(change, cv2.COLOR_BGR2GRAY)
+        is_still = cv2.compare(_fields(cv2.dilate(change, NEAR))[1], STILL_LEVELS, cv2.CMP_LE)  # type: ignore[call-overload]
+        cv2.copyTo(odd, is_still, between)
+    odd[:] = between
     return mended
 
 

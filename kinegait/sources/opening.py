@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kinegait.conventions import Image
-from kinegait.errors import InputError
+from kinegait.errors import InputError, KinegaitError
 from kinegait.sources import storage
 from kinegait.sources.arrays import ARRAY_SUFFIXES, open_array, open_array_file
 from kinegait.sources.images import IMAGE_SUFFIXES, has_pages, is_image, open_folder, open_picture
@@ -114,6 +115,9 @@ def read_background(source: Source) -> Image:
 
 
 def _open_stream(source: Source) -> Stream:
+    # pip cannot see to this: opencv-python and its kin install over one another.
+    if (cv2.getVersionMajor(), cv2.getVersionMinor()) < (5, 1):
+        raise KinegaitError(f"OpenCV {cv2.__version__} misreads some videos. Upgrade it to 5.1 or later.")
     if not isinstance(source, str | os.PathLike):
         return open_array(source)
     path = Path(source).expanduser()
