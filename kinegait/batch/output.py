@@ -142,11 +142,9 @@ class OutputFolder:
 
 def _columns_of(receipt: Receipt | None) -> set[str]:
     """Those that a result fills in walks.csv, apart from the ones that this version measures."""
-    return (
-        {*label_columns(receipt.labels), *itertools.chain(*receipt.walks)}.difference(WALKS.own)
-        if receipt
-        else set()
-    )
+    if receipt is None:
+        return set()
+    return {*label_columns(receipt.labels), *itertools.chain(*receipt.walks)}.difference(WALKS.own)
 
 
 def _update_if_shared(item: Input, probe: Path, extras: Extras, reset: bool) -> list[str]:

@@ -14,6 +14,10 @@ from kinegait.files import ROWS_AT_ONCE, write_csv, writing
 from kinegait.sources import read_table
 
 Row = dict[Any, Any]
+Key = tuple[str, ...]
+# By each result's name, the columns that kinegait has filled for it besides its own, such as a manifest's.
+# None for a result that has been deleted, whose rows go.
+Filled = Mapping[str, Collection[str] | None]
 
 # Goes before a manifest's column that is named like one of ours.
 GIVEN = "given_"
@@ -45,45 +49,43 @@ class Table:
             raise OutputError(f"{path} was not written by kinegait. Choose another output folder.")
         return table
 
-    def write(self, folder: Path, rows: Iterable[Row], labels: Mapping[str, Collection[str] | None]) -> None:
+    def write(self, folder: Path, rows: Iterable[Row], filled: Filled) -> None:
         """Replace the file by `rows`, with the user's cells wherever those have none.
 
-        labels: by each result's name, the further columns that kinegait has filled for it; None for a
-            result that has been deleted, whose rows go. The user's cells in any other row stay, even if
-            nothing measured does, and so do whole rows under other names.
+        The user's cells stay even if their row has gone, and so do whole rows under other names.
         """
         earlier = self.read(folder)
-        typed = [column for column in earlier if column not in self.own]
-        # A spreadsheet takes 007 for a number.
-        names = {name.lstrip("0") or "0": name for name in labels if name.isdigit()} | {n: n for n in labels}
-        ours = earlier["name"].isin(names)
-        notes: dict[tuple[str, ...], Row] = {}
-        for row in earlier.loc[ours, [*self.key, *typed]].to_dict("records"):
-            row["name"] = names[row["name"]]
-            if (filled := labels[row["name"]]) is not None:
-                cells = {column: row[column] for column in typed if row[column] and column not in filled}
-                notes.setdefault(self._key(row), {}).update(cells)
-        users = [
-            column for column in typed if not any(column in (filled or ()) for filled in labels.values())
-        ]
-
-        def with_notes(row: Row) -> Row:
-            return dict.fromkeys(self.first) | notes.pop(self._key(row), {}) | row
-
+        notes, users_rows = self._users_cells(earlier, filled)
+        noted = (dict.fromkeys(self.first) | notes.pop(self._key(row), {}) | row for row in rows)
+        parts = []
         # As dictionaries, the rows of a large data set would take gigabytes.
-        noted = map(with_notes, rows)
-        parts = list(map(pd.DataFrame, iter(lambda: list(itertools.islice(noted, ROWS_AT_ONCE)), [])))
+        while part := list(itertools.islice(noted, ROWS_AT_ONCE)):
+            parts.append(pd.DataFrame(part))
         table = pd.concat(parts) if parts else pd.DataFrame(columns=self.first)
-        rest = [dict(zip(self.key, key, strict=True)) | cells for key, cells in notes.items() if cells]
-        rest += [
-            {column: cell for column, cell in row.items() if cell} for _, row in earlier[~ours].iterrows()
-        ]
-        if rest:
+        left_over = [dict(zip(self.key, key, strict=True)) | cells for key, cells in notes.items() if cells]
+        if rest := left_over + users_rows:
             table = pd.concat([table.astype(object), pd.DataFrame(rest, dtype=object)])
-        last = [column for column in users if column not in self.first]
-        write_csv(folder / self.file, table.reindex(columns=[*table.columns.difference(last, False), *last]))
+        ours = {*self.first, *self.own}.union(*filter(None, filled.values()))
+        users = [column for column in earlier if column not in ours]
+        columns = [*(column for column in table if column not in users), *users]
+        write_csv(folder / self.file, table.reindex(columns=columns))
 
-    def _key(self, row: Row) -> tuple[str, ...]:
+    def _users_cells(self, table: pd.DataFrame, filled: Filled) -> tuple[dict[Key, Row], list[Row]]:
+        """Those in the rows of results, by the row's key, and the rows that the user has added."""
+        # A spreadsheet takes 007 for a number.
+        names = {name.lstrip("0") or "0": name for name in filled if name.isdigit()} | {n: n for n in filled}
+        of_results = table["name"].isin(names)
+        others = [column for column in table if column not in self.own]
+        notes: dict[Key, Row] = {}
+        for row in table.loc[of_results, [*self.key, *others]].to_dict("records"):
+            row["name"] = names[row["name"]]
+            if (ours := filled[row["name"]]) is not None:
+                cells = {column: row[column] for column in others if row[column] and column not in ours}
+                notes.setdefault(self._key(row), {}).update(cells)
+        added = (row for _, row in table[~of_results].iterrows())
+        return notes, [{column: cell for column, cell in row.items() if cell} for row in added]
+
+    def _key(self, row: Row) -> Key:
         """pandas writes walk 1 back as 1.0 if the column has an empty cell."""
         return row["name"], *(str(row[column]).removesuffix(".0") for column in self.key[1:])
 
