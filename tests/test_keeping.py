@@ -180,6 +180,22 @@ def test_a_failure_while_adding_extras_changes_nothing(error):
     assert visible("out/a") == before and table("walks")["name"].tolist() == ["a"]
 
 
+def test_a_result_that_a_kill_left_half_replaced_is_found_and_restored():
+    film("a.mp4")
+    extract("a.mp4")
+    before, rename = visible("out/a"), Path.replace
+
+    def copy_as_a_kill_leaves_it(source, target):
+        if target == Path("out/a/angles.csv").absolute():
+            shutil.copytree("out", "killed")
+        return rename(source, target)
+
+    with mock.patch.object(Path, "replace", copy_as_a_kill_leaves_it):
+        extract("out", "--swap-sides")
+    assert "angles.csv" not in visible("killed/a")
+    assert call("extract", "killed", "-o", "killed").exit_code == 0 and visible("killed/a") == before
+
+
 def test_results_are_corrected_in_place_and_stay_so(measured):
     film("mon/a.mp4"), film("tue/a.mp4")
     extract("mon/a.mp4", "tue/a.mp4", "--export", "csv")

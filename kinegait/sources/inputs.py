@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from kinegait.errors import InputError
+from kinegait.files import recover
 from kinegait.sources import storage
 from kinegait.sources.arrays import ARRAY_SUFFIXES
 from kinegait.sources.images import has_pages, is_image
@@ -103,6 +104,7 @@ def _search(path: Path, above: frozenset[str]) -> Iterator[tuple[Path, bool]]:
     try:
         if not storage.is_folder(path):
             return
+        recover(path, last=ANGLES)
         names = storage.list_folder(path)
     except InputError:
         yield path, False
