@@ -38,12 +38,13 @@ LEARNT_FROM = (
     "Rendered clips of {people} people: motion from Schreiber and Moissenet 2019, Fukuchi et al. 2017 and 2018 "
     "and the other sets that README.md in this folder names, on bodies from Anny and MakeHuman"
 )
-TOLERANCES = (0.018, 0.012, 0.009, 0.007, 0.006, 0.006)
+TOLERANCES = (0.018, 0.018, 0.012, 0.009, 0.009, 0.007, 0.006, 0.006)
 # How closely the fit keeps to the true joints, in body heights, and to the true angles, in radians.
 JOINT_SD, ANGLE_SD = 0.002, 0.003
 # With the pose known, the outline cannot mislead it, so each vertex may go where it likes.
 FREEDOM = 0.006
-RIDGE = 0.01
+# As a share of each predictor's variance.
+RIDGE = 0.003
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,6 @@ def study(clip):
     _, sides = clip.errors(np.degrees(joint_angles(fit.pose)), silhouettes.frames)
     near = UsualBody(1 if SIDES[sides[0]] == clip.meta["near_side"] else -1)
     terms = [_truth(clip, silhouettes, sides), on_floor, usual_camera, near, OwnCycle.of(fit, 3.0)]
-    fit, _ = solve(fit, terms, TOLERANCES[:3])
     fit, _ = solve(fit, [*terms, OnOutline(silhouettes.evidence)], TOLERANCES)
 
     edges = find_edges(silhouettes.evidence, fit, LEAST_REACH)
@@ -134,12 +134,11 @@ def learn_body(studies, left_out=()):
         )
         for part in ("build", "moments")
     )
-    builds[:, Build.SEPARATION] = 0
+    builds[:, len(LENGTHS) :] = 0
     means = moments[:, :, 0] / moments[:, :, :1, 0]
     within = (moments - moments[:, :, 0, :, None] * means[:, :, None]).mean(axis=0)[:, 1:-1, 1:]
-    correctives = np.linalg.solve(within[..., :-1] + RIDGE * np.eye(within.shape[1]), within[..., -1:])[
-        ..., 0
-    ]
+    ridge = RIDGE * np.diag(np.diagonal(within, axis1=1, axis2=2).mean(axis=0))
+    correctives = np.linalg.solve(within[..., :-1] + ridge, within[..., -1:])[..., 0]
     outlines = means[..., -1] - (means[..., 1:-1] * correctives).sum(axis=-1)
     correctives = np.pad(correctives, ((len(Build), 0), (0, 0)))
     return BodyModel(

@@ -19,7 +19,7 @@ LEAST_CYCLES = 0.7
 
 def check_fit(fitted: FittedPass) -> FittedPass:
     fit, support = fitted.fit, fitted.support
-    slant = np.median(abs(fit.view.slants(fit.course.advance[:, None]).real))
+    slant = np.percentile(abs(fit.view.slants(fit.course.advance[:, None]).real), 30)
     if (obliquity := np.degrees(np.arctan(slant))) > MOST_OBLIQUE_DEG:
         raise NoWalkError(
             f"The walker heads toward or away from the camera, about {obliquity:.0f} degrees off a side "

@@ -39,17 +39,18 @@ ANCHOR_HEIGHT = 0.3
 # Phones and lab cameras, held between hip and chest height, looking about level, from a few metres.
 # Each is (usual value, spread). The prior has heavy tails, so the picture can show otherwise.
 USUAL = {
-    P.LOG_FOCAL: (0.0, 0.25),
     P.PITCH: (np.radians(2), np.radians(4)),
     P.ROLL: (0.0, np.radians(1.0)),
     P.HEADING: (0.0, np.radians(8)),
     P.CURVATURE: (0.0, 0.03),
     P.CURVATURE_RATE: (0.0, 0.01),
     P.LOG_ASPECT: (0.0, 0.004),
-    P.BARREL: (0.0, 0.05),
+    P.BARREL: (0.0, 0.08),
 }
 USUAL_HEIGHT, USUAL_LOG_DISTANCE = (0.6, 0.15), (np.log(3.2), 0.5)
 PRIOR_FREEDOM = 2.0
+# The picture says least of the lens, so that has no heavy tail. One with a strong barrel is a wide one.
+LOG_FOCAL_SD, WIDE_LOG_FOCAL = 0.2, -0.75
 # Two-point Gauss-Legendre quadrature on each half of the way from the anchor.
 _ALONG = np.add.outer([0.25, 0.75], np.array([-0.25, 0.25]) / np.sqrt(3)).ravel()
 _NUDGE = 1e-6
@@ -127,7 +128,11 @@ class Camera:
         usual, spread = np.transpose([*USUAL.values(), USUAL_HEIGHT, USUAL_LOG_DISTANCE])
         misses, slopes = usual - values[0], slopes_of(values)
         weights = (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * spread**2 + misses**2)
-        return slopes * weights @ slopes.T, slopes @ (weights * misses)
+        precision, pull = slopes * weights @ slopes.T, slopes @ (weights * misses)
+        usual_focal = WIDE_LOG_FOCAL * np.tanh(2 * max(self.parameters[P.BARREL], 0))
+        precision[P.LOG_FOCAL, P.LOG_FOCAL] += 1 / LOG_FOCAL_SD**2
+        pull[P.LOG_FOCAL] += (usual_focal - self.parameters[P.LOG_FOCAL]) / LOG_FOCAL_SD**2
+        return precision, pull
 
     def _from_world(self, parameters: Floats) -> Floats:
         """[choice, 3, 4] from the world: right, up, and toward the camera from the anchor's foot."""

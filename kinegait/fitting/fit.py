@@ -10,7 +10,7 @@ from kinegait.calibration.camera import Parameter
 from kinegait.conventions import Complexes, Floats
 from kinegait.fitting.spline import Spline
 from kinegait.model import OUTLINE, BodyModel, Build, Pose, Posed, pose_body
-from kinegait.model.correctives import bulges, pose_predictors, view_predictors
+from kinegait.model.correctives import bulges, looseness, pose_predictors, view_predictors
 from kinegait.model.pose import pose_from_points
 from kinegait.search import Candidate, Reading
 from kinegait.smoothing import smoothed
@@ -91,7 +91,7 @@ class Fit:
             self.posed.normals[:, OUTLINE.edge],
             self.view.slants(self.posed.points[:, OUTLINE.edge]),
         )
-        return pose_predictors(self.pose), view_predictors(normals, slants, self.shape[Build.SEPARATION])
+        return pose_predictors(self.pose, self.spline.cycles, looseness(self.shape)), view_predictors(normals, slants, self.shape[Build.SEPARATION])
 
     @cached_property
     def bulges(self) -> Floats:

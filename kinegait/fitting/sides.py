@@ -7,13 +7,15 @@ from kinegait.fitting.colours import colours_at
 from kinegait.fitting.edges import covering_pieces
 from kinegait.fitting.equations import Solution
 from kinegait.fitting.fit import Fit
-from kinegait.fitting.terms.priors import SEPARATION, SEPARATION_SD, UsualBody
+from kinegait.fitting.terms.priors import SEPARATION, UsualBody
 from kinegait.model import OUTLINE, Build, Pose
 from kinegait.model.pose import LEGS, THIGH
 
 # Log odds per unit of each cue. No cue is proof: each may be fooled about once in exp(MOST_LOG_ODDS) walks.
 WEIGHTS = {"parallax": 0.5, "outline": 10.0, "motion": 10.0, "arm": 10.0}
 MOST_LOG_ODDS = 4.0
+# How much the legs' separation differs between people, as a share of the usual one.
+PARALLAX_SD = 0.4
 # In body heights from the fitted outline: where to look for the near leg's edge against the far one.
 EDGE_SEARCH = np.linspace(-0.012, 0.012, 7)
 # Shares of the way across a leg, and points of the trunk that a swinging forearm passes over.
@@ -52,7 +54,7 @@ def _parallax(fit: Fit, solution: Solution) -> float:
     posterior = solution.variance(SEPARATION)
     precision = max(1 / posterior - 1 / UsualBody().separation_variance, 1e-6)
     seen = fit.shape[Build.SEPARATION] / posterior / precision
-    return float(2 * seen / (1 / precision + SEPARATION_SD**2))
+    return float(2 * seen / (1 / precision + PARALLAX_SD**2))
 
 
 def _outline(fit: Fit, colours: Image) -> float:

@@ -42,7 +42,7 @@ def _with_body(fit: Fit, vertices: Ints, gradients: Floats, rows: Floats) -> Flo
     _through_segments(fit.posed.turns, (arms, stretch, outward, angle), gradients, rows, BUILD.start)
     rows[..., Pose.PELVIS_X : Pose.PELVIS_Z + 1] = gradients
     rows[..., Pose.TWIST_X : Pose.TWIST_Y + 1] = gradients[..., :2] * OUTLINE.leg_sign[vertices, None]
-    rows[..., BUILD.start + Build.SEPARATION] = gradients[..., 2] * OUTLINE.depth[vertices]
+    rows[..., BUILD.start + Build.SEPARATION : BUILD.stop] = gradients[..., 2:] * OUTLINE.depth[vertices]
     for leg in LEGS:
         rows[..., leg[FOOT]] += rows[..., leg[TOES]]
     return rows

@@ -53,7 +53,7 @@ class BodyModel:
 
     @cached_property
     def precision(self) -> Floats:
-        """Of the shape about its mean. It leaves the legs' separation free."""
+        """Of the shape about its mean. It leaves free how the legs stand apart."""
         covariance = np.cov(self.shapes.T, bias=True)
         covariance[: len(Build), : len(Build)] += _build_covariance()
         covariance[len(Build) :, len(Build) :] += _outline_covariance()

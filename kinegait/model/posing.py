@@ -34,7 +34,7 @@ def pose_body(pose: Floats, shape: Floats) -> Posed:
     pelvis = pose[:, Pose.PELVIS_X] + 1j * pose[:, Pose.PELVIS_Y]
     twist = pose[:, Pose.TWIST_X] + 1j * pose[:, Pose.TWIST_Y]
     points = turns @ _by_angle(arms) + pelvis[:, None] + np.outer(twist, OUTLINE.leg_sign)
-    depths = pose[:, Pose.PELVIS_Z, None] + shape[Build.SEPARATION] * OUTLINE.depth
+    depths = pose[:, Pose.PELVIS_Z, None] + OUTLINE.depth @ shape[len(LENGTHS) : len(Build)]
     return Posed(points, depths, turns @ _OUTWARD, turns, arms)
 
 

@@ -38,6 +38,7 @@ LEG = (
 ENTRIES = (*TRUNK, *LEG, *LEG)
 # How alike the two legs' mean cycles are, as a correlation.
 SYMMETRY = 0.7
+CYCLE_SCALE = STRIDE_SCALE = 1.0
 # In cycles: a stride that is unlike the others, as in starting or stopping, is told over this long.
 ODD_STRIDE_SPAN = 0.15
 
@@ -68,7 +69,7 @@ class OwnCycle:
         basis = series[np.isin(_ENTRY_OF_TERM, LEGS[1]).astype(int), :, _WAVE_OF_TERM].T
         # A Matern 3/2 process, whose precision is (rate^2 - d^2/dt^2)^2 / (4 sd^2 rate^3).
         rate = np.sqrt(3) / (_LASTS * KNOTS_PER_CYCLE)
-        variance = np.broadcast_to((_STRIDE_SD * looseness) ** 2, (len(basis), POSE))
+        variance = np.broadcast_to((_STRIDE_SD * STRIDE_SCALE * looseness) ** 2, (len(basis), POSE))
         weights = np.array([rate, 2 / rate, rate**-3.0])[:, None] / (4 * variance)
         strain = _strain(basis, weights[..., _ENTRY_OF_TERM])
         with_knots = np.zeros((len(basis), POSE, basis.shape[1]))
@@ -133,6 +134,7 @@ def _cycle_precision() -> Floats:
             for entry, wave in zip(_ENTRY_OF_TERM, _WAVE_OF_TERM, strict=True)
         ]
     )
+    sd = sd * np.where(_ENTRY_OF_TERM >= 6, CYCLE_SCALE, 1)
     twins = abs(np.subtract.outer(_ENTRY_OF_TERM, _ENTRY_OF_TERM)) == LEGS[1, 0] - LEGS[0, 0]
     twins &= np.equal.outer(_WAVE_OF_TERM, _WAVE_OF_TERM)
     twins &= np.minimum.outer(_ENTRY_OF_TERM, _ENTRY_OF_TERM) >= Pose.THIGH_0

@@ -8,8 +8,9 @@ from kinegait.fitting.fit import Fit
 from kinegait.model import Build
 
 SEPARATION = SHAPE.start + Build.SEPARATION
-# How much people's step width differs, as a share of the usual one.
-SEPARATION_SD = 0.35
+# How much the width of people's hips differs, as a share of the usual one, and in body heights their step
+# width and how far their toes point out.
+SEPARATION_SD, STEP_WIDTH_SD, TOE_OUT_SD = 0.2, 0.015, 0.012
 # The most that one round should change the camera, about: it is far from linear in its parameters.
 CAMERA_STEP = 0.15
 
@@ -37,3 +38,6 @@ class UsualBody:
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
         equations.add_prior(SHAPE, fit.body.precision, fit.body.precision @ (fit.body.mean - fit.shape))
         equations.hold(SEPARATION, self.nearness - fit.shape[Build.SEPARATION], self.separation_variance**0.5)
+        # Until the near leg is known, the separation alone has to tell.
+        for entry, sd in ((Build.STEP_WIDTH, STEP_WIDTH_SD), (Build.TOE_OUT, TOE_OUT_SD)):
+            equations.hold(SHAPE.start + entry, -fit.shape[entry], sd * (abs(self.nearness) + 0.01))
