@@ -19,6 +19,11 @@ LEAST_CYCLES = 0.7
 
 def check_fit(fitted: FittedPass) -> FittedPass:
     fit, support = fitted.fit, fitted.support
+    if fit.course.cut_below:
+        raise NoWalkError(
+            "The feet are cut off by the lower edge of the picture. Aim lower, or film from further away.",
+            cause="feet_cut_off",
+        )
     slant = np.percentile(abs(fit.view.slants(fit.course.advance[:, None]).real), 30)
     if (obliquity := np.degrees(np.arctan(slant))) > MOST_OBLIQUE_DEG:
         raise NoWalkError(
@@ -26,7 +31,7 @@ def check_fit(fitted: FittedPass) -> FittedPass:
             "view. Film within 30 degrees of square-on to the path.",
             cause="not_side_on",
         )
-    votes = fitted.search.candidates[0].score
+    votes = fitted.chosen.score
     if (
         votes < LEAST_VOTES
         or support.agreement < LEAST_AGREEMENT

@@ -63,12 +63,14 @@ class Camera:
     size: the scene's width and height in pixels.
     facing: 1 if the plane's x runs to the right in the picture, else -1.
     column: of the anchor, from the picture's middle.
+    slope: by how much the floor rises with x. The plane's y counts from the floor under the pelvis.
     """
 
     parameters: Floats
     size: tuple[float, float]
     facing: int
     column: float
+    slope: float = 0.0
 
     def moved(self, step: Floats) -> "Camera":
         return replace(self, parameters=self.parameters + step)
@@ -81,7 +83,7 @@ class Camera:
         """The same view and path, with the plane's x reversed."""
         signs = np.ones(len(Parameter))
         signs[[P.HEADING, P.CURVATURE_RATE, P.BELT]] = -1
-        return replace(self, parameters=signs * self.parameters, facing=-self.facing)
+        return replace(self, parameters=signs * self.parameters, facing=-self.facing, slope=-self.slope)
 
     def view(self, advance: Floats, progress: Floats, origins: Complexes) -> "View":
         """How each frame sees the plane, with the pelvis at `advance`.
@@ -115,6 +117,7 @@ class Camera:
         to_world = np.zeros((*walked.shape, 4, 4))
         for column, vector in ((0, forward), (2, 1j * forward), (3, origin)):
             to_world[..., 0, column], to_world[..., 2, column] = self.facing * vector.real, vector.imag
+        to_world[..., 1, 3] = self.slope * walked
         to_world[..., 1, 1] = to_world[..., 3, 3] = 1
         return self._from_world(parameters)[:, None] @ to_world
 

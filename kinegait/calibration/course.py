@@ -1,6 +1,7 @@
 """A first calibration: the camera that sees the soles on the floor and the crown at a walker's height."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -21,6 +22,13 @@ POSTURE_SHARE = 0.05
 LOOKS_PER_HEIGHT = 5
 # The heights at which the picture's edge may have cut a body whose head is not in view.
 CUT_HEIGHTS = (0.4, 0.46, 0.53, 0.6, 0.68, 0.77, 0.86, 0.96)
+# And one whose soles are not.
+CUT_SHINS = (0.06, 0.13)
+# In body heights: over this much travel, the line of the hips gives a first guess at the roll.
+ROLL_TRAVEL = 0.6
+# The crown is usually this far ahead of the soles, give or take so much that a gentler ramp cannot be told
+# from roll. On a ramp, the walker makes up for more than this share of the floor's tilt.
+USUAL_LEAN, LEAST_RAMP, UPRIGHT_SHARE = 0.02, np.radians(5), 0.6
 FRAMES_USED, ROUNDS = 24, 8
 # In frames: long enough to outvote a broken silhouette.
 MEDIAN_SPAN = 5
@@ -34,6 +42,7 @@ class Course:
 
     advance: [frame] the hips' x. progress, origins: as for `Camera.view`.
     whole: the head is in view, so that the scale is that of the silhouette's height.
+    cut_below: the picture ends above the feet.
     recentred: each frame was cropped to the figure, which erases the trunk's own motion.
     """
 
@@ -42,6 +51,7 @@ class Course:
     progress: Floats
     origins: Complexes
     whole: bool
+    cut_below: bool
     recentred: bool
 
     @property
@@ -67,34 +77,39 @@ class Course:
 
 
 def find_courses(silhouettes: Silhouettes) -> list[Course]:
-    """The walker's course, with x the way they travel. If the head is cut off, one for each likely size."""
+    """The walker's course, with x the way they travel. If the picture cuts them, one for each likely size."""
     extremes = find_extremes(silhouettes)
     clock = silhouettes.clock
     progress = (clock - clock[0]) / np.ptp(clock) - 0.5
     origins = silhouettes.origins @ np.array([1, 1j])
     courses = []
-    for top in (WALKING_STATURE,) if extremes.head_in_view else CUT_HEIGHTS:
-        camera, advance = _calibrate(extremes, top, silhouettes.scene_size, progress)
-        courses.append(Course(camera, advance, progress, origins, extremes.head_in_view, extremes.recentred))
+    tops = (WALKING_STATURE,) if extremes.head_in_view else CUT_HEIGHTS
+    for bottom, top in product((0.0,) if extremes.soles_in_view else (0.0, *CUT_SHINS), tops):
+        camera, advance = _calibrate(extremes, (bottom + SOLE_HEIGHT, top), silhouettes.scene_size, progress)
+        courses.append(Course(camera, advance, progress, origins, extremes.head_in_view, bottom > 0, extremes.recentred))
     return courses
 
 
 def _calibrate(
-    extremes: Extremes, top: float, size: tuple[float, float], progress: Floats
+    extremes: Extremes, span: tuple[float, float], size: tuple[float, float], progress: Floats
 ) -> tuple[Camera, Floats]:
-    """Gauss-Newton on the heights of the soles and of the silhouette's `top`."""
+    """Gauss-Newton on the heights of the silhouette's bottom and top, which should be those of `span`."""
+    bottom, top = span
     seen = np.flatnonzero(extremes.seen)
     places = (extremes.points[seen] - complex(*(np.array(size) - 1) / 2)) / max(size)
     sole, hips, crown = places.T
-    scale = float(np.median((sole - crown).imag)) / top
+    scale = float(np.median((sole - crown).imag)) / (top - bottom)
     third = max(len(seen) // 3, 1)
     travel = np.median(hips[-third:].real) - np.median(hips[:third].real)
     camera = Camera(np.zeros(len(Parameter)), size, 1 if travel >= 0 else -1, float(np.median(hips.real)))
     camera = camera.changed(
-        row=np.median(sole.imag) - ANCHOR_HEIGHT * scale,
+        row=np.median(sole.imag) - (ANCHOR_HEIGHT - bottom) * scale,
         log_scale=np.log(scale),
         log_focal=max(np.log(2 * scale), 0),
     )
+    if abs(travel) > ROLL_TRAVEL * scale:
+        rise = np.median(hips[-third:].imag) - np.median(hips[:third].imag)
+        camera = camera.changed(roll=np.arctan(rise / travel) * (abs(rise / travel) > np.tan(LEAST_RAMP)))
     advance = camera.facing * (hips.real - camera.column) / scale
 
     used = np.unique(np.linspace(0, len(seen) - 1, FRAMES_USED).astype(int))
@@ -109,7 +124,7 @@ def _calibrate(
         low, middle, high = np.moveaxis(points, -1, 0)
         lean = (high - middle).real
         lean -= (1 - POSTURE_SHARE) * lean.mean(axis=1, keepdims=True)
-        values = np.stack([low.imag - SOLE_HEIGHT, high.imag - top, lean], axis=-1) / spreads
+        values = np.stack([low.imag - bottom, high.imag - top, lean], axis=-1) / spreads
         misses, slopes = -values[0].ravel(), slopes_of(values).reshape(len(Parameter), -1)
         weights = looks / (1 + (misses / (2 * slack)) ** 2)
         precision, pull = camera.prior()
@@ -119,12 +134,26 @@ def _calibrate(
         camera = camera.moved(np.linalg.solve(precision, pull + slopes @ (weights * misses)))
         along = np.clip(middle[0].real, along - 0.5, along + 0.5)
 
+    if extremes.head_in_view:
+        camera = _levelled(camera, float(np.mean((high - low)[0].real)))
     advance = np.interp(np.arange(len(seen)), used, along)
     for _ in range(2):
         matrices = camera.matrices(camera.parameters[None], advance, 0 * advance)[0]
         found = back_project(matrices, camera.parameters[Parameter.BARREL], hips[:, None])[:, 0].real
         advance = np.clip(found, advance - 0.5, advance + 0.5)
     return camera, _steady(progress, progress[seen], advance)
+
+
+def _levelled(camera: Camera, lean: float) -> Camera:
+    """A floor that is tilted under an upright walker is a ramp, and no roll of the camera.
+
+    `lean` is how far the crown is ahead of the soles, square to the floor.
+    """
+    roll = camera.parameters[Parameter.ROLL]
+    slope = -camera.facing * np.tan(roll)
+    if abs(roll) < LEAST_RAMP or (lean - USUAL_LEAN) / slope < UPRIGHT_SHARE:
+        return camera
+    return replace(camera.changed(roll=-roll), slope=float(slope))
 
 
 def _steady(times: Floats, seen_at: Floats, x: Floats) -> Floats:

@@ -17,6 +17,7 @@ TRUNK, CUT_TRUNK = np.linspace(0.2, 0.52, 16), np.linspace(0.02, 0.2, 16)
 LEAST_BOB = 0.004
 # In body heights: a silhouette that is this wide where the picture ends was cut there. A crown is narrower.
 CUT_WIDTH = 0.085
+MOSTLY = 0.6
 LEAST_FRAMES = 8
 LEAST_HEIGHT_PX = 30
 
@@ -28,6 +29,7 @@ class Extremes:
     points: Complexes
     seen: Bools
     head_in_view: bool
+    soles_in_view: bool
     recentred: bool
 
 
@@ -47,7 +49,7 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
         middle = filled @ columns / np.maximum(count, 1) + 1j * rows.mean(axis=1)
         return middle + origins, count / len(shares) / heights
 
-    (crown, crown_width), (sole, sole_width) = across(np.array([0.005, 0.015])), across(np.array([0.99, 1.0]))
+    (crown, crown_width), (sole, _) = across(np.array([0.005, 0.015])), across(np.array([0.99, 1.0]))
     crown, sole = crown.real + 1j * (top - 0.5 + origins.imag), sole.real + 1j * (bottom + 0.5 + origins.imag)
     present = occupied.any(axis=1)
     height_px = float(np.median(heights[present])) if present.any() else 0.0
@@ -58,7 +60,7 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
     recentred = (
         recentred and np.mean(top_at_edge) == np.mean(sole_at_edge) or np.all([top_at_edge, sole_at_edge])
     )
-    head_in_view = recentred or np.mean(top_at_edge & (crown_width[present] > CUT_WIDTH)) < 0.4
+    head_in_view = recentred or np.mean(top_at_edge & (crown_width[present] > CUT_WIDTH)) < 1 - MOSTLY
 
     hips, bulk = across(TRUNK if head_in_view else CUT_TRUNK)
     seen = present & (bulk > 0.6 * np.median(bulk[present])) & (bulk > 0) if present.any() else present
@@ -73,12 +75,8 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
             "Film from closer.",
             cause="too_small",
         )
-    if not recentred and np.mean(sole_at_edge) > 0.7:
-        raise NoWalkError(
-            "The feet are cut off by the lower edge of the picture. Aim lower, or film from further away.",
-            cause="feet_cut_off",
-        )
-    return Extremes(np.column_stack([sole, hips, crown]), seen, bool(head_in_view), bool(recentred))
+    soles_in_view = recentred or np.mean(sole_at_edge) < MOSTLY
+    return Extremes(np.column_stack([sole, hips, crown]), seen, bool(head_in_view), bool(soles_in_view), bool(recentred))
 
 
 def _at_edge(points: Complexes, silhouettes: Silhouettes) -> Bools:

@@ -71,7 +71,7 @@ def _draw_votes(panel: SubFigure, candidates: list[Candidate]) -> None:
 def _draw_legs(panel: SubFigure, fitted: FittedPass, rows: Ints) -> None:
     panel.suptitle("The placed template (orange) and the fit (red), with its outline")
     silhouettes, fit = fitted.silhouettes, fitted.fit
-    placed = Fit.start(fitted.search.candidates[0], fit.body)
+    placed = Fit.start(fitted.chosen, fit.body)
     for row, ax in zip(rows, panel.subplots(1, len(rows)), strict=True):
         if silhouettes.colours is None:
             ax.imshow(silhouettes.evidence[row], cmap="gray", vmin=-CERTAIN, vmax=CERTAIN)

@@ -46,7 +46,7 @@ class Fit:
         fit = cls(
             reading=candidate.reading,
             phase=phase,
-            expected=_expected(candidate.reading, phase, spline, course.advance),
+            expected=_expected(candidate.reading, phase, spline, course),
             spline=spline,
             departure=np.zeros((spline.knots, len(Pose))),
             shape=body.mean,
@@ -60,7 +60,7 @@ class Fit:
 
     def retimed(self, phase: Floats) -> "Fit":
         """The same pose, held against the template at another phase."""
-        expected = _expected(self.reading, phase, self.spline, self.pose[:, Pose.PELVIS_X])
+        expected = _expected(self.reading, phase, self.spline, self.course)
         departure = self.departure + self.spline.at_knots(self.expected - expected)
         return replace(self, phase=phase, expected=expected, departure=departure)
 
@@ -120,7 +120,8 @@ class Fit:
         return 1 / float(np.median(np.diff(self.spline.cycles)))
 
 
-def _expected(reading: Reading, phase: Floats, spline: Spline, advance: Floats) -> Floats:
-    pose = pose_from_points(reading.place(phase))
-    pose[:, Pose.PELVIS_X] += smoothed(spline.cycles, advance, SURGE_SPAN / np.median(np.diff(spline.cycles)))
+def _expected(reading: Reading, phase: Floats, spline: Spline, course: Course) -> Floats:
+    points = reading.place(phase)
+    pose = pose_from_points(points + 1j * course.camera.slope * points.real)
+    pose[:, Pose.PELVIS_X] += smoothed(spline.cycles, course.advance, SURGE_SPAN / np.median(np.diff(spline.cycles)))
     return pose

@@ -32,7 +32,7 @@ _LEG_VERTICES = [np.flatnonzero(OUTLINE.measured[ring])[1:-1] + ring.start for r
 
 def side_cues(fit: Fit, solution: Solution, colours: Image | None) -> dict[str, float]:
     """From a fit that did not know the near leg."""
-    cues = {"parallax": _parallax(fit, solution)}
+    cues = {"parallax": parallax(fit, solution)}
     if colours is not None:
         lag = max(round(MOTION_LAG * fit.frames_per_cycle), 1)
         cues |= {
@@ -49,7 +49,7 @@ def near_log_odds(cues: dict[str, float]) -> float:
     )
 
 
-def _parallax(fit: Fit, solution: Solution) -> float:
+def parallax(fit: Fit, solution: Solution) -> float:
     """The near foot lands lower in the picture, is larger, and gains on the far one: the fit has all that."""
     posterior = solution.variance(SEPARATION)
     precision = max(1 / posterior - 1 / UsualBody().separation_variance, 1e-6)

@@ -10,6 +10,7 @@ from kinegait.conventions import Floats
 from kinegait.fitting.drawing import draw_body
 from kinegait.fitting.equations import Solution
 from kinegait.fitting.fit import Fit
+from kinegait.fitting.rivals import Trial, choose
 from kinegait.fitting.sides import near_log_odds, side_cues
 from kinegait.fitting.solver import Term, solve
 from kinegait.fitting.support import Support, weigh_support
@@ -19,7 +20,7 @@ from kinegait.fitting.terms.outline import OnOutline
 from kinegait.fitting.terms.priors import UsualBody, usual_camera
 from kinegait.fitting.uncertainty import angle_uncertainty
 from kinegait.model import BodyModel, shipped_body
-from kinegait.search import Search, Template, gather_evidence, template_family
+from kinegait.search import Candidate, Search, Template, gather_evidence, template_family
 from kinegait.silhouettes import Pass, Silhouettes
 
 # The gap, in body heights, that each round takes for noise: to find the legs, to tell the near one, and
@@ -38,11 +39,12 @@ class FittedPass:
 
     uncertainty_deg: [frame, leg, joint].
     side_cues: each is positive if leg 0 is the near one.
-    margin: by how many votes the reading that was fitted beat its best rival.
+    margin: by at least how many votes the `chosen` candidate beat its best rival.
     """
 
     silhouettes: Silhouettes
     search: Search
+    chosen: Candidate
     fit: Fit
     support: Support
     uncertainty_deg: Floats
@@ -55,14 +57,14 @@ def fit_pass(
 ) -> FittedPass:
     """Find the legs, let them improve the segmentation, tell the near one, then measure them."""
     family, body, silhouettes = family or template_family(), body or shipped_body(), found.silhouettes
-    search, fit, support, margin = _find_legs(silhouettes, family, body)
+    search, trial, margin = _find_legs(silhouettes, family, body)
     if found.segmenter is not None:
-        drawn = support.confidence.min(axis=1) > LEAST_CONFIDENCE_TO_DRAW
-        silhouettes = found.resegment(draw_body(fit, silhouettes.evidence.shape[1:], drawn))
-        if support.agreement < SOUND_AGREEMENT:
-            search, fit, support, margin = _find_legs(silhouettes, family, body)
+        drawn = trial.support.confidence.min(axis=1) > LEAST_CONFIDENCE_TO_DRAW
+        silhouettes = found.resegment(draw_body(trial.fit, silhouettes.evidence.shape[1:], drawn))
+        if trial.support.agreement < SOUND_AGREEMENT:
+            search, trial, margin = _find_legs(silhouettes, family, body)
 
-    fit = fit.retimed(OwnCycle.phase_for(fit))
+    fit = trial.fit.retimed(OwnCycle.phase_for(trial.fit))
     cycle = OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit))
     fit, solution = _refine(fit, silhouettes, [cycle, UsualBody()], TELLING)
     cues = side_cues(fit, solution, silhouettes.colours)
@@ -70,17 +72,17 @@ def fit_pass(
     nearness = float(np.tanh(near_log_odds(cues) / 2))
     fit, solution = _refine(fit, silhouettes, [cycle, UsualBody(nearness)], MEASURING)
     support = weigh_support(fit, silhouettes)
-    return FittedPass(silhouettes, search, fit, support, angle_uncertainty(fit, solution), cues, margin)
+    return FittedPass(silhouettes, search, trial.candidate, fit, support, angle_uncertainty(fit, solution), cues, margin)
 
 
-def _find_legs(
-    silhouettes: Silhouettes, family: Sequence[Template], body: BodyModel
-) -> tuple[Search, Fit, Support, float]:
+def _find_legs(silhouettes: Silhouettes, family: Sequence[Template], body: BodyModel) -> tuple[Search, Trial, float]:
+    def attempt(candidate: Candidate) -> Trial:
+        fit = Fit.start(candidate, body)
+        fit, solution = _refine(fit, silhouettes, [OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING)
+        return Trial(candidate, fit, solution, weigh_support(fit, silhouettes))
+
     search = gather_evidence(silhouettes, find_courses(silhouettes), family)
-    fit = Fit.start(search.candidates[0], body)
-    fit, _ = _refine(fit, silhouettes, [OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING)
-    scores = [candidate.score for candidate in search.candidates]
-    return search, fit, weigh_support(fit, silhouettes), scores[0] - max(scores[1:], default=0.0)
+    return search, *choose(search.candidates, attempt)
 
 
 def _refine(

@@ -15,12 +15,12 @@ FORMAT, FORMAT_VERSION = "kinegait body model", 1
 SHIPPED = Path(__file__).parents[1] / "templates" / "body.json"
 
 # Standard deviations in body heights, on top of those among the people learnt from. First of the lengths.
-LENGTH_SD = np.array([0.005, 0.005, 0.005, 0.004, 0.015])
+LENGTH_SD = np.array([0.004, 0.004, 0.004, 0.003, 0.012])
 # The lengths from sole to crown add up to the unit, but for shoes and hair.
 STATURE_SD = 0.006
 # The outline varies as a whole (a generous segmenter), in girth (clothes), locally, and vertex by vertex.
 # The last two are small because they could slide the bones within the flesh, and so offset the angles.
-SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.003, 0.004, 0.0012, 0.0008
+SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.003, 0.004, 0.0018, 0.0008
 GIRTH_SPAN, LOCAL_SPAN = 0.24, 0.06
 # Jackets and rucksacks vary this many times more than trousers.
 TRUNK_LOOSENESS = 4.0

@@ -22,6 +22,7 @@ from kinegait.smoothing import smoothed
 PHASES = np.arange(32) / 32
 # The strides that a template is tried at, as shares of its own.
 STRETCHES = (0.8, 1.0, 1.22)
+STRIDES = np.geomspace(0.1, 2.0, 18)
 SPLITS = (0.5, 0.72, 0.95)
 # Longer steps than this, in body heights, are not a limp's.
 LONGEST_UNEVEN_STEP = 0.5
@@ -29,8 +30,9 @@ LONGEST_UNEVEN_STEP = 0.5
 SHIFTS = np.array([-4, -1, 2])
 # Votes are shares of the legs' area. A phase that runs at twice the steady rate costs this much.
 DRIFT_COST = 0.3
-# What a reading must gain to be believed if it is uneven, has two templates, or goes backwards.
-UNEVEN_COST, MIXED_COST, BACKWARDS_COST, BELT_COST = 0.03, 0.006, 0.02, 0.03
+# What a reading must gain to be believed for each body height by which it is uneven, and if it has two
+# templates, goes backwards, or has the floor slide under someone who travels.
+UNEVEN_COST, MIXED_COST, BACKWARDS_COST, BELT_COST = 0.12, 0.006, 0.03, 0.04
 # Whoever covers more body heights than the first is not on a treadmill; with less than the second, they are.
 MOST_TRAVEL_IN_PLACE, LEAST_TRAVEL = 1.5, 0.12
 # In body heights: the trunk's surging is averaged over this much travel.
@@ -65,7 +67,7 @@ class Candidate:
         return float(self.phase[-1] - self.phase[0])
 
     def is_rival_of(self, other: "Candidate") -> bool:
-        alike = (self.course.camera.facing, self.in_place) == (other.course.camera.facing, other.in_place)
+        alike = self.course.camera.facing == other.course.camera.facing
         return not alike or abs(self.cycles - other.cycles) > SAME_CADENCE * abs(other.cycles)
 
 
@@ -142,19 +144,20 @@ def gather_evidence(
     silhouettes: Silhouettes, courses: Sequence[Course], family: Sequence[Template]
 ) -> Search:
     polls = [_Voters(course, view_side(silhouettes, course), silhouettes.clock) for course in courses]
-    even = [Reading((template, template), template.stride * by) for template in family for by in STRETCHES]
+    plain = [Reading((template, template), template.stride) for template in family]
+    even = _at_all_strides(plain)
     if len(polls) > 1:
-        polls.sort(key=lambda voters: -max(c.score for c in voters.poll(even[1::3], voters.cadences())))
+        polls.sort(key=lambda voters: -max(c.score for c in voters.poll(plain, voters.cadences())))
     voters = polls[0]
     cadences = voters.cadences()
     turned = voters.turned_round()
 
     found = voters.poll(even, cadences)
     # Facing the other way is, for someone who travels, walking backwards. On a belt, either may be.
-    found += turned.poll(even[1::3] if cadences == [None] else even, cadences)
+    found += turned.poll(plain if cadences == [None] else even, cadences)
     on_belt = [-cadence for cadence in cadences[-3:-2] if cadence is not None]
     if on_belt:
-        found += voters.poll(even[1::3], on_belt) + turned.poll(even[1::3], on_belt)
+        found += voters.poll(plain, on_belt) + turned.poll(plain, on_belt)
     best = max(found, key=lambda candidate: candidate.score)
     by_facing = {each.course.camera.facing: each for each in (voters, turned)}
     uneven = [
@@ -173,6 +176,16 @@ def gather_evidence(
         [_settled(rival, silhouettes.clock) for rival in rivals],
         by_facing[rivals[0].course.camera.facing].view,
     )
+
+
+def _at_all_strides(plain: list[Reading]) -> list[Reading]:
+    """Each template about its own stride, and the nearest one at the strides that this leaves out."""
+    readings = [replace(reading, stride=reading.stride * by) for reading in plain for by in STRETCHES]
+    for stride in STRIDES:
+        if min(abs(np.log(stride / reading.stride)) for reading in readings) > np.log(STRIDES[1] / STRIDES[0]) / 2:
+            nearest = min(plain, key=lambda reading: abs(np.log(stride / reading.stride)))
+            readings.append(replace(nearest, stride=stride))
+    return readings
 
 
 def _rivals(candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -198,7 +211,7 @@ def _improve(best: Candidate, voters: _Voters, family: Sequence[Template]) -> Ca
         shift = round(best.shift / CELL)
         (centred,) = voters.poll([reading], [cadence], shift + np.arange(-2, 3))
         shifts = np.array([round(centred.shift / CELL)])
-        others = voters.poll(list(_neighbours(reading, family, best.in_place)), [cadence], shifts)
+        others = voters.poll(list(_neighbours(reading, family)), [cadence], shifts)
         better = max([best, centred, *others], key=lambda candidate: candidate.score)
         if better is best or better is centred:
             return better
@@ -206,7 +219,7 @@ def _improve(best: Candidate, voters: _Voters, family: Sequence[Template]) -> Ca
     return best
 
 
-def _neighbours(reading: Reading, family: Sequence[Template], in_place: bool) -> Iterator[Reading]:
+def _neighbours(reading: Reading, family: Sequence[Template]) -> Iterator[Reading]:
     first, second = reading.templates
     for template in family:
         if abs(np.log(reading.stride / template.stride)) < 0.6:
@@ -218,13 +231,12 @@ def _neighbours(reading: Reading, family: Sequence[Template], in_place: bool) ->
         for change in (0.05, 0.12):
             yield replace(reading, split=reading.split + sign * change)
             yield replace(reading, lag=float(np.clip(reading.lag + sign * change * 0.7, 0.3, 0.7)))
-        if in_place:
-            yield replace(reading, stride=reading.stride * 1.08**sign)
+        yield replace(reading, stride=reading.stride * 1.08**sign)
 
 
 def _implausibility(reading: Reading, phase: Floats, slides: bool) -> float:
     return (
-        UNEVEN_COST * (abs(reading.split - 0.5) + abs(reading.lag - 0.5))
+        UNEVEN_COST * reading.stride * (abs(reading.split - 0.5) + abs(reading.lag - 0.5))
         + MIXED_COST * (reading.templates[0] is not reading.templates[1])
         + BACKWARDS_COST * (phase[-1] < phase[0])
         + BELT_COST * slides

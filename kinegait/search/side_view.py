@@ -47,6 +47,7 @@ class SideView:
 
 def view_side(silhouettes: Silhouettes, course: Course) -> SideView:
     grid = np.add.outer(1j * HEIGHTS, CELL * COLUMNS * np.linspace(-0.5, 0.5, ROW_POINTS))
+    grid += 1j * course.camera.slope * grid.real
     pixels = course.view.to_crops(course.advance[:, None] + grid.ravel()).reshape(-1, *grid.shape)
     return SideView(_read_rows(silhouettes.evidence, pixels, 1 / (CLEAR_EVIDENCE * CERTAIN)))
 

@@ -12,6 +12,7 @@ from kinegait.conventions import HIP, Floats, Image
 from kinegait.simulate import render, truth
 from kinegait.simulate.anatomy import Build
 from kinegait.simulate.figure import flesh, in_space
+from kinegait.simulate.footsteps import footstep_gait
 from kinegait.simulate.gait import make_gait
 from kinegait.simulate.scenario import Scenario
 
@@ -20,6 +21,7 @@ TREADMILL_STRIDES = 4
 EVENT_RATE_HZ = 1000
 NOISE_LEVELS = 2.0  # the SD of the sensor's noise
 FAR_SIDE_LIGHT = 0.85
+PAUSE_PHASE, EASING_S = 0.09, 0.04
 
 
 class Clip:
@@ -29,7 +31,10 @@ class Clip:
         self.scenario = scenario
         random = np.random.default_rng(scenario.seed)
         self.build = Build.draw(random)
-        self._gait = make_gait(scenario, self.build, random)
+        if scenario.stride_heights:
+            self._gait = footstep_gait(scenario, self.build, scenario.stride_heights)
+        else:
+            self._gait = make_gait(scenario, self.build, random)
         self._mean_lean = np.radians(random.normal(8 if scenario.running else 2, 1.5))
         self._colours = render.wardrobe(random)
         self._camera = render.Pinhole.of(scenario)
@@ -37,7 +42,7 @@ class Clip:
         self.stride_time_s = self._gait.stride / scenario.speed
         self.stride_length_m = self._gait.stride * scenario.height_m
         self.speed_m_s = scenario.speed * scenario.height_m
-        duration_s = scenario.duration_s or self._time_in_view()
+        duration_s = scenario.duration_s or self._time_in_view() + scenario.pause_s
         self.times = np.arange(round(duration_s * scenario.fps)) / scenario.fps
 
     @cached_property
@@ -64,9 +69,8 @@ class Clip:
     def events(self) -> pd.DataFrame:
         """As `Analysis.events`."""
         times = np.arange(-self.stride_time_s, self.times[-1] + self.stride_time_s, 1 / EVENT_RATE_HZ)
-        events = truth.event_table(
-            times, self._legs(times), self._pixels(times), self._velocity, self.scenario.fps
-        )
+        events = truth.event_table(times, self._legs(times), self._pixels(times), self._velocity, self.scenario.fps)
+        events["gait"] = "running" if self.scenario.running else "walking"
         return events[events["time_s"].between(0, self.times[-1])].reset_index(drop=True)
 
     @cached_property
@@ -111,11 +115,17 @@ class Clip:
         return 2 * half_length / self.scenario.speed
 
     def _phase(self, times: Floats) -> Floats:
-        return self.scenario.start_phase + times * self._velocity / self._gait.stride
+        start, pause, rate = self.scenario.start_phase, self.scenario.pause_s, self._velocity / self._gait.stride
+        if pause:
+            halfway = start + rate * (self.times[-1] - pause) / 2
+            since = times - (np.round(halfway) + PAUSE_PHASE - start) / rate
+            # The walker comes to rest, and sets off again, gradually.
+            times = times - EASING_S * (np.logaddexp(0, since / EASING_S) - np.logaddexp(0, (since - pause) / EASING_S))
+        return start + times * rate
 
     def _legs(self, times: Floats) -> Floats:
         """[time, side, point, xy] over the ground or the belt; x is 0 halfway through the clip."""
-        halfway = self._gait.stride * self._phase(self.times[-1] / 2)
+        halfway = self._gait.stride * self._phase(self.times[[0, -1]]).mean()
         return self._gait.points(self._phase(times)) - halfway * np.array([1, 0])
 
     def _lean(self, times: Floats) -> Floats:

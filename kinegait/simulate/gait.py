@@ -73,10 +73,10 @@ def make_gait(scenario: Scenario, build: Build, random: np.random.Generator) -> 
     lag = round(SAMPLES * (0.5 + LIMP_HURRY / 2 * ((scenario.limp == "right") - (scenario.limp == "left"))))
     left = _swing(legs[0], planted[0], np.roll(legs[1], lag, axis=0), np.roll(planted[1], lag))
     right = _swing(legs[1], planted[1], np.roll(legs[0], -lag, axis=0), np.roll(planted[0], -lag))
-    return Gait(float(stride), _periodic(PHASE, np.stack([left, np.roll(right, lag, axis=0)], axis=1)))
+    return Gait(float(stride), periodic(PHASE, np.stack([left, np.roll(right, lag, axis=0)], axis=1)))
 
 
-def _periodic(phase: Floats, values: Floats) -> CubicSpline:
+def periodic(phase: Floats, values: Floats) -> CubicSpline:
     return CubicSpline(
         np.append(phase, phase[0] + 1), np.concatenate([values, values[:1]]), bc_type="periodic"
     )
@@ -85,7 +85,7 @@ def _periodic(phase: Floats, values: Floats) -> CubicSpline:
 def _personal_curves(scenario: Scenario, random: np.random.Generator) -> CubicSpline:
     """[joint] angles in degrees against phase."""
     if scenario.running:
-        angles = _periodic(RUN[:-1, 0], RUN[:-1, 1:])(PHASE)
+        angles = periodic(RUN[:-1, 0], RUN[:-1, 1:])(PHASE)
     else:
         angles = np.stack([normal_band(joint, 100 * PHASE)[0] for joint in JOINTS], axis=-1)
         angles = gaussian_filter1d(angles, 0.01 * SAMPLES, axis=0, mode="wrap")
@@ -93,7 +93,7 @@ def _personal_curves(scenario: Scenario, random: np.random.Generator) -> CubicSp
     for harmonic in (1, 2, 3):
         size, shift = random.normal(0, PERSONAL_DEG) / np.sqrt(harmonic), random.uniform(size=len(JOINTS))
         angles += size * np.cos(2 * np.pi * (harmonic * PHASE[:, None] + shift))
-    return _periodic(PHASE, angles * random.normal(1, 0.05, len(JOINTS)))
+    return periodic(PHASE, angles * random.normal(1, 0.05, len(JOINTS)))
 
 
 def _leg_on_footprint(angles: Floats, planted: Bools, build: Build) -> Floats:
@@ -120,7 +120,7 @@ def _swing(leg: Floats, planted: Bools, other: Floats, other_planted: Bools) -> 
     passing = np.flatnonzero(other_planted & ~planted)
     middle = passing[[len(passing) // 2]]
     known = np.concatenate([leg[planted, HIP], other[middle, HIP]])
-    hip = _periodic(np.concatenate([PHASE[planted], PHASE[middle]]), known)(PHASE)
+    hip = periodic(np.concatenate([PHASE[planted], PHASE[middle]]), known)(PHASE)
     leg = leg + (hip - leg[:, HIP])[:, None]
 
     lowest = leg[:, [HEEL, TOE], 1].min(axis=1)

@@ -14,6 +14,9 @@ class Scenario:
     speed_m_s: by default 1.25 for a walk and 2.7 for a run. Stride length and cadence both follow it.
     stiff_knee: the leg whose knee bends little in swing.
     limp: the leg that is spared, with a shorter stance and less extension.
+    stride_heights: a stride in body heights, for a gait laid out from its footsteps. Then `step_split` and
+        `step_time_split` are the left step's shares of the stride's length and time; a step-to gait has 0 or 1.
+    pause_s: how long the walker stands still, with both feet down, halfway through.
     start_phase: how far through its cycle the left leg is in the first frame, 0 to 1.
     direction: where the walker travels in the picture, and so faces unless walking `backwards`.
     duration_s: by default as long as the whole body stays in view. With more, they enter and leave.
@@ -28,6 +31,10 @@ class Scenario:
     speed_m_s: float | None = None
     stiff_knee: Side | None = None
     limp: Side | None = None
+    stride_heights: float | None = None
+    step_split: float = 0.5
+    step_time_split: float = 0.5
+    pause_s: float = 0.0
     running: bool = False
     backwards: bool = False
     treadmill: bool = False

@@ -22,7 +22,7 @@ from kinegait.smoothing import averaged
 # For each entry of the pose, in its own unit: how far the mean cycle may be from the template's (its mean,
 # then each harmonic), how far one stride may be from that, and for how many cycles such a difference lasts.
 TRUNK = (
-    ((1.0, 0.01, 0.006), 0.02, 0.8),  # pelvis x
+    ((1.0, 0.01, 0.006), 1.6, 15.0),  # pelvis x, which may wander far, but smoothly
     ((0.05, 0.004, 0.005), 0.003, 0.25),  # pelvis y
     ((1e-4, 0.012), 0.012, 1.0),  # pelvis z
     ((0.003, 0.004), 0.001, 0.3),  # twist x

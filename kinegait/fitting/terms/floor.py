@@ -10,7 +10,7 @@ from kinegait.model import OUTLINE
 
 SOLES = OUTLINE.landmarks[:, HEEL:].ravel()
 # In tolerances: how far a planted heel and ball may be off the floor, and off their footprints.
-HEIGHT_NOISE, SLIDE_NOISE = np.tile([0.5, 0.4], 2), 0.6
+HEIGHT_NOISE, SLIDE_NOISE = np.tile([0.6, 0.5], 2), 1.0
 # In units of that noise. The template only says when a foot is usually down: a toe-walker's heel is not.
 OUTLIER = 2.0
 # In cycles: a point counts as planted only this far inside the template's stance.
@@ -19,9 +19,9 @@ MARGIN = 0.025
 
 def on_floor(fit: Fit, equations: Equations, tolerance: float) -> None:
     soles = fit.posed.points[:, SOLES]
-    planted = planted_soles(fit) * fit.looks[:, None]
+    planted = _planted_soles(fit) * fit.looks[:, None]
 
-    gaps = -soles.imag
+    gaps = fit.course.camera.slope * (soles.real - fit.course.advance[:, None]) - soles.imag
     pressed = np.maximum(planted, (gaps > 0) * fit.looks[:, None])
     weights = pressed * _robust(gaps, planted, HEIGHT_NOISE * tolerance)
     equations.add_rows(slopes_in_plane(fit, SOLES, 1j), gaps, weights, SOLES)
@@ -43,7 +43,14 @@ def on_floor(fit: Fit, equations: Equations, tolerance: float) -> None:
     equations.add_unknowns(equations.to_knots(products), np.diag(sums(weights) + 1), -sums(weights * gaps))
 
 
-def planted_soles(fit: Fit) -> Floats:
+def sliding(fit: Fit) -> float:
+    """The mean speed of the planted soles, as a share of the walker's."""
+    speeds = abs(np.gradient(fit.posed.points[:, SOLES], fit.course.progress, axis=0)) / np.ptp(fit.course.advance)
+    planted = _planted_soles(fit)
+    return float((speeds * planted).sum() / max(planted.sum(), 1))
+
+
+def _planted_soles(fit: Fit) -> Floats:
     """[frame, sole] 1 where the template has it planted."""
     early, late = (fit.reading.planted(fit.phase + by) for by in (-MARGIN, MARGIN))
     return (early & late).reshape(-1, len(SOLES)).astype(float)

@@ -1,0 +1,55 @@
+"""The fit chooses among the search's rival readings.
+
+To the votes, a walk looks much like a step-to gait at twice the cadence, in which the legs change places as
+they pass. But only in the true reading do the planted feet stay put, and one leg stay the nearer.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kinegait.fitting.equations import Solution
+from kinegait.fitting.fit import Fit
+from kinegait.fitting.sides import parallax
+from kinegait.fitting.support import Support
+from kinegait.fitting.terms.floor import sliding
+from kinegait.search import Candidate
+
+# In votes: the worth of an outline that lies on the edge throughout, of a near leg that is beyond doubt,
+# and the cost of planted feet that slide as fast as the walker goes.
+AGREEMENT_WORTH, NEAR_LEG_WORTH, SLIDING_COST = 0.3, 0.06, 0.5
+SURE_PARALLAX = 10.0
+# The best that any fit of the same pictures is likely to do: this much more agreement, and this little sliding.
+AGREEMENT_TO_GAIN, LEAST_SLIDING = 0.05, 0.04
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A rough fit of one candidate."""
+
+    candidate: Candidate
+    fit: Fit
+    solution: Solution
+    support: Support
+
+    @property
+    def merit(self) -> float:
+        sureness = min(abs(parallax(self.fit, self.solution)) / SURE_PARALLAX, 1)
+        return _merit(self.candidate, self.support.agreement, sureness, sliding(self.fit))
+
+
+def choose(candidates: list[Candidate], attempt: Callable[[Candidate], Trial]) -> tuple[Trial, float]:
+    """The best trial, and its margin in votes. A rival that could not catch up is not tried."""
+    best = attempt(candidates[0])
+    merit, runner_up = best.merit, -np.inf
+    for rival in candidates[1:]:
+        theirs = _merit(rival, best.support.agreement + AGREEMENT_TO_GAIN, 1, LEAST_SLIDING)
+        if theirs > merit and (theirs := (trial := attempt(rival)).merit) > merit:
+            best, merit, theirs = trial, theirs, merit
+        runner_up = max(runner_up, theirs)
+    return best, float(min(merit - runner_up, 1))
+
+
+def _merit(candidate: Candidate, agreement: float, sureness: float, sliding: float) -> float:
+    return candidate.score + AGREEMENT_WORTH * agreement + NEAR_LEG_WORTH * sureness - SLIDING_COST * sliding
