@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from kinegait import Analysis, Settings, Walk
-from kinegait.kinematics import gait_parameters
+from kinegait.conventions import JOINTS, SIDES
+from kinegait.kinematics.walks import summarised
 from kinegait.simulate import anatomy, simulate
 
 
@@ -56,33 +57,23 @@ def true_analysis():
         settings = Settings(**settings)
         angles, events, walks = [], [], []
         for i, clip in enumerate(clips):
-            for tables, table in ((angles, clip.angles), (events, clip.events)):
-                later = {"frame": 300 * i, "time_s": 300 * i / clip.scenario.fps, "walk": i}
+            scenario, heel = clip.scenario, anatomy.HEEL_BEHIND_ANKLE
+            gait = "running" if scenario.running else "walking"
+            sure = {f"{side}_{joint}_sd_deg": 1.0 for side in SIDES for joint in JOINTS}
+            for tables, table in (
+                (angles, clip.angles.assign(**sure)),
+                (events, clip.events.assign(gait=gait)),
+            ):
+                later = {"frame": 300 * i, "time_s": 300 * i / scenario.fps, "walk": i}
                 tables.append(table.assign(**{name: table[name] + by for name, by in later.items()}))
-            first, last = angles[-1]["frame"].iloc[[0, -1]]
-            parameters = gait_parameters(angles[-1], events[-1], settings.height_m)
-            heel = anatomy.HEEL_BEHIND_ANKLE
             body = {
                 "thigh": clip.build.thigh,
                 "shank": clip.build.shank,
                 "ankle_height": anatomy.ANKLE_HEIGHT,
             }
             body |= {"heel": heel, "toe": clip.build.sole - heel}
-            walks.append(
-                Walk(
-                    i + 1,
-                    first,
-                    last,
-                    clip.scenario.facing,
-                    1.0,
-                    [],
-                    parameters,
-                    body,
-                    backwards=clip.scenario.backwards,
-                )
-            )
-        return Analysis(
-            pd.concat(angles, ignore_index=True), pd.concat(events, ignore_index=True), walks, settings
-        )
+            walks.append(Walk(i + 1, 0, 0, scenario.facing, 1.0, [], {}, body, gait, scenario.backwards))
+        angles, events = (pd.concat(tables, ignore_index=True) for tables in (angles, events))
+        return Analysis(angles, events, summarised(walks, angles, events, settings.height_m), settings)
 
     return build

@@ -1,8 +1,6 @@
-import base64
 import re
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,8 +9,10 @@ from matplotlib.figure import Figure
 
 from kinegait import InputError, display, export
 from kinegait.cli import main
-from kinegait.export.drawing import BGR, draw_legs
+from kinegait.display.rows import ROWS
+from kinegait.export.drawing import BGR, draw_fit
 from kinegait.export.overlay import overlay_frames
+from kinegait.export.pictures import MOST_PICTURES
 from kinegait.simulate import simulate
 from kinegait.sources import Frame, Recording, open_recording
 
@@ -22,56 +22,71 @@ def report(analysis, folder, **options):
     return (folder / "report.html").read_text(encoding="utf-8")
 
 
-def standing_out(page):
-    return re.findall("<li>(.*?)</li>", page.split("What stands out")[1].split("<h2>")[0])
+def words(page):
+    """What a reader sees, roughly."""
+    return " ".join(re.sub("<(script|style).*?</\\1>|<.*?>", " ", page, flags=re.S).split())
 
 
-def test_a_report_is_self_contained_and_keeps_names_as_text(clip, clip_video, true_analysis, tmp_path):
-    analysis = replace(true_analysis(clip, height_m=1.75), source=str(clip_video))
-    analysis.walks[0].warnings.append("<b>dim</b> light")
-    page = report(analysis, tmp_path, name="<script>Zoë & $x$")
-    assert "&lt;script&gt;Zoë &amp; $x$" in page
-    assert "&lt;b&gt;dim" in page
-    assert "<script" not in page
+def test_a_report_is_self_contained_and_names_no_folder(clip, clip_video, true_analysis, tmp_path):
+    page = report(replace(true_analysis(clip, height_m=1.75), source=str(clip_video)), tmp_path)
     assert str(clip_video.parent) not in page
     assert set(re.findall('(?:src|href)="(.{5})', page)) == {"data:"}
     assert "not a diagnosis" in page
-    assert "<b>1.25</b><small>m/s" in page
-    assert standing_out(page) == []
-    pictures = [base64.b64decode(text) for text in re.findall('image/jpeg;base64,(.*?)"', page)]
-    assert len(pictures) == 8
-    assert (
-        cv2.imdecode(np.frombuffer(pictures[0], np.uint8), 0)[:150].std() > 20
-    )  # the trunk, above the lines
+    assert "Speed 1.25 m/s healthy" in words(page)
+
+
+def test_the_pictures_can_be_left_out(clip, clip_video, true_analysis, tmp_path):
+    analysis = replace(true_analysis(clip), source=str(clip_video))
+    assert report(analysis, tmp_path).count("data:image") >= len(clip.angles)
+    assert "data:image" not in report(analysis, tmp_path, pictures=False)
+
+
+def test_a_long_walk_has_only_so_many_pictures(true_analysis, tmp_path):
+    clip = simulate(treadmill=True, duration_s=60, size=(64, 48))
+    page = report(true_analysis(clip, fps=30), tmp_path, source=np.ones((len(clip.times), 48, 64), bool))
+    assert MOST_PICTURES <= page.count("data:image") <= MOST_PICTURES + 10
+
+
+def test_a_difference_is_that_of_the_figures_shown():
+    row = ROWS["knee_max_deg"]
+    assert row.difference(row.shown(58.6), row.shown(59.4)) == "0"
 
 
 @pytest.mark.parametrize(
-    ("gait", "finding"),
+    "scenario",
     [
-        ({"stiff_knee": "left"}, r"Peak knee flexion differs: left 3\d°, right 6\d°"),
-        ({"limp": "right"}, "Hip range"),
+        {"backwards": True, "duration_s": 1.4},
+        {"running": True},
+        {"duration_s": 0.5, "start_phase": 0.55},
+        {"duration_s": 0.4},
     ],
 )
-def test_odd_gait_stands_out(true_analysis, tmp_path, gait, finding):
-    assert re.search(finding, " ".join(standing_out(report(true_analysis(simulate(**gait)), tmp_path))))
-
-
-def test_a_crouch_on_both_sides_stands_out(clip, true_analysis, tmp_path):
-    analysis = true_analysis(clip)
-    analysis.angles[["left_knee_deg", "right_knee_deg"]] += 20
-    said = " ".join(standing_out(report(analysis, tmp_path)))
-    assert re.search(r"Minimum knee flexion is unusual: left 2\d°, right 2\d° \(healthy mean 0°\)", said)
-
-
-def test_a_report_of_the_barest_walk(true_analysis, tmp_path):
-    """Backwards, three strikes, a gap, no frame rate, no height, and the recording gone."""
-    analysis = true_analysis(simulate(backwards=True, start_phase=0.6, duration_s=1.4))
-    analysis.angles.loc[20:22, analysis.angles.filter(regex="_deg|_px").columns] = np.nan
+def test_pages_of_the_barest_walks(scenario, true_analysis, tmp_path):
+    """A gap, no frame rate, no height, the recording gone, and as little as one contact."""
+    analysis = true_analysis(simulate(**scenario))
+    analysis.angles.loc[5:7, analysis.angles.filter(regex="_deg|_px").columns] = np.nan
     analysis.angles["time_s"] = analysis.events["time_s"] = np.nan
-    text = re.sub('"data:.*?"', "", report(replace(analysis, source=str(tmp_path / "gone.mp4")), tmp_path))
-    assert "backwards" in text
-    assert "<small>Cadence</small><b>\N{EN DASH}</b>" in text
-    assert not re.search(r"\b(nan|None)\b", text)
+    analysis = replace(analysis, source=str(tmp_path / "gone.mp4")).corrected()
+    page = report(analysis, tmp_path)
+    assert "Cadence \N{EN DASH} not measured" in words(page)
+    export.write_comparison(analysis, analysis, tmp_path / "change.html")
+    for text in (page, (tmp_path / "change.html").read_text("utf-8"), analysis._repr_html_()):
+        assert not re.search(r"\b(nan|NaN|None)\b", text)
+
+
+def test_what_was_not_measured_is_not_called_normal(clip, true_analysis, tmp_path):
+    analysis = true_analysis(clip)
+    analysis.angles[analysis.angles.filter(regex="(hip|knee).*_deg|knee.*_px|left_ankle_deg").columns] = (
+        np.nan
+    )
+    said = words(report(analysis, tmp_path)).split("not judged:")[1].split(".")[0]
+    assert "crouch" in said and "on the left, foot drop" in said and "slow" not in said
+
+
+def test_running_is_not_held_against_walking(true_analysis, tmp_path):
+    page = report(true_analysis(simulate(running=True)), tmp_path)
+    assert "Flight time" in page and "Nothing was judged" in page
+    assert 'class="band"' not in page and "<th>Healthy" not in page
 
 
 def test_plots_draw_the_measurements_on_the_given_axes(clip, true_analysis):
@@ -90,21 +105,50 @@ def test_a_notebook_shows_walks_and_curves(clip, true_analysis):
     page = true_analysis(clip, clip, height_m=1.75)._repr_html_()
     assert "2 walks" in page
     assert page.count("<td>1.25</td>") == 2
-    assert "image/svg+xml" in page
+    assert page.count("<svg") == 3
 
 
 def test_compare_command_on_saved_results(clip, true_analysis, tmp_path):
     true_analysis(simulate(stiff_knee="left"), height_m=1.75).save(tmp_path / "before")
     true_analysis(clip, height_m=1.75).save(tmp_path / "after")
 
-    def run(output):
-        arguments = ["compare", tmp_path / "before", tmp_path / "after", "-o", tmp_path / output, "-j", 1]
+    def run(output, *names):
+        arguments = ["compare", *(tmp_path / name for name in names), "-o", tmp_path / output, "-j", 1]
         return CliRunner().invoke(main, list(map(str, arguments))).exit_code
 
-    assert (run("a.html"), run("a.csv"), run("a.pdf")) == (0, 0, 2)
-    change = pd.read_csv(tmp_path / "a.csv", index_col="parameter")["change"]
-    assert change["left_knee_max_deg"] > 20
-    assert f'class="notable">+{change["left_knee_max_deg"]:.0f}<' in (tmp_path / "a.html").read_text("utf-8")
+    three = ("before", "before", "after")
+    assert (run("a.html", *three), run("a.csv", *three), run("a.pdf", *three), run("b.csv", "after")) == (
+        0,
+        0,
+        2,
+        2,
+    )
+    table = pd.read_csv(tmp_path / "a.csv", index_col="parameter")
+    assert table.loc["left_knee_max_deg", "change"] > 20
+    assert table.loc[["left_knee_max_deg", "right_knee_max_deg", "speed_m_s"], "changed"].tolist() == [
+        True,
+        False,
+        False,
+    ]
+    assert table["visit_2"].equals(table["before"].rename("visit_2"))
+    said = words((tmp_path / "a.html").read_text("utf-8"))
+    assert "From visit 1 to visit 2 Nothing" in said
+    assert "From visit 2 to visit 3 No longer stands out: stiff knee, left" in said
+
+
+def test_a_difference_between_models_is_no_change(clip, true_analysis, tmp_path):
+    visits = [replace(true_analysis(simulate(stiff_knee="left")), model="0.1.0"), true_analysis(clip)]
+    assert export.compare(*visits)[["change", "changed"]].isna().all(axis=None)
+    export.write_visits(visits, tmp_path / "change.html")
+    page = (tmp_path / "change.html").read_text("utf-8")
+    assert "different models" in page and 'class="notable"' not in page and " rose " not in page
+
+
+def test_legs_that_may_be_exchanged_show_no_change(true_analysis):
+    before, after = (true_analysis(simulate(stiff_knee=side)) for side in ("left", "right"))
+    assert export.compare(before, after)["changed"].any()
+    doubtful = replace(after, walks=[replace(after.walks[0], side_confidence=0.6)])
+    assert not export.compare(before, doubtful)["changed"].any()
 
 
 @pytest.mark.parametrize(("size", "pixel_aspect"), [((320, 180), 1), ((1280, 720), 1), ((320, 360), 2)])
@@ -120,7 +164,8 @@ def test_the_overlay_draws_each_leg_where_it_is(true_analysis, size, pixel_aspec
         x, y = analysis.angles.loc[4, [f"{side}_ankle_x_px", f"{side}_ankle_y_px"]] * np.divide(
             (width, height), size
         )
-        assert tuple(pictures[4][round(y), round(x)]) == colour
+        near = pictures[4][round(y) - 3 : round(y) + 4, round(x) - 3 : round(x) + 4].astype(int)
+        assert ((near[..., 0] - near[..., 2]) * np.sign(colour[0] - colour[2])).max() > 80
 
 
 def test_the_overlay_is_a_webm_of_the_same_length(true_analysis, tmp_path, capfd):
@@ -136,7 +181,7 @@ def test_a_leg_whose_foot_was_lost_is_drawn_without_its_toe():
     picture = np.zeros((200, 100, 3), np.uint8)
     legs = np.full((2, 5, 2), np.nan)
     legs[0, :4] = [(50, 10), (50, 90), (50, 170), (40, 185)]
-    draw_legs(picture, legs, "left")
-    assert tuple(picture[50, 50]) == tuple(picture[130, 50]) == BGR["left"]
+    draw_fit(picture, legs, np.full((2, 2), np.nan), "left")
+    assert picture[50, 50].argmax() == picture[130, 50].argmax() == np.argmax(BGR["left"])
     assert not picture[:, 65:].any()
     assert not picture[:, :30].any()

@@ -16,36 +16,37 @@ from kinegait.cli.overwriting import refuse_to_overwrite
 
 
 @click.command()
-@click.argument("before")
-@click.argument("after")
+@click.argument("visits", nargs=-1, required=True, metavar="BEFORE AFTER [LATER]...")
 @output_file_option
 @fps_option
 @click.option("--height-m", type=float, help="The walker's height in metres, for lengths and speeds.")
 @jobs_option
-def compare(before: str, after: str, output: Path, jobs: int, **settings: Any) -> None:
-    """Set two recordings side by side, as a page (.html) or a table (.csv).
+def compare(visits: tuple[str, ...], output: Path, jobs: int, **settings: Any) -> None:
+    """Compare visits of one person, as a page (.html) or a table (.csv).
 
-    BEFORE and AFTER are each one recording, or a result folder that `extract` wrote.
+    Each visit is one recording, or a result folder that `extract` wrote. Give the earliest first.
     """
     from kinegait import export, files
     from kinegait.batch import check_settings, extract_many
     from kinegait.sources import find_inputs
 
+    if len(visits) < 2:
+        raise click.UsageError("Give two visits or more.")
     if output.suffix.lower() not in (".html", ".csv"):
         raise click.UsageError(f"{output} must end in .html or .csv.")
     with checking_the_call():
         check_settings(settings)
-        found = [find_inputs([written]) for written in (before, after)]
-    for written, inputs in zip((before, after), found, strict=True):
+        found = [find_inputs([written]) for written in visits]
+    for written, inputs in zip(visits, found, strict=True):
         if len(inputs) != 1:
             raise click.UsageError(f"{written} holds {len(inputs)} recordings. Name one of them.")
-    refuse_to_overwrite(output, "a comparison", [before, after, *(inputs[0].path for inputs in found)])
+    refuse_to_overwrite(output, "a comparison", [*visits, *(inputs[0].path for inputs in found)])
 
     outcomes = extract_many([inputs[0] for inputs in found], jobs=jobs, **settings)
     Messages(outcomes).show()
-    first, second = (outcome.value for outcome in outcomes)
+    analyses = [outcome.value for outcome in outcomes]
     if output.suffix.lower() == ".csv":
-        files.write_csv(output, export.compare(first, second).reset_index())
+        files.write_csv(output, export.compare(*analyses).reset_index())
     else:
-        export.write_comparison(first, second, output, (outcomes[0].input.name, outcomes[1].input.name))
+        export.write_visits(analyses, output, [outcome.input.name for outcome in outcomes])
     click.echo(f"Wrote {output}")

@@ -22,7 +22,7 @@ def demo(output: Path) -> None:
     from kinegait import export, files
     from kinegait.conventions import JOINTS, SIDES
     from kinegait.display.figures import recovery_figure
-    from kinegait.export.strip import stride_strip
+    from kinegait.export.pictures import stride_strip
     from kinegait.simulate import simulate
 
     if any(output.glob("[!.]*")) and not (output / VIDEO).exists():

@@ -1,5 +1,6 @@
-"""An analysis for the eye: plots, tables in words, and the notebook's view."""
+"""An analysis for the eye: plots, tables in words, the pages, and the notebook's view."""
 
-from kinegait.display.plots import plot_angles, plot_comparison, plot_cycle, plot_footprints
+import lazy_loader
 
-__all__ = ["plot_angles", "plot_comparison", "plot_cycle", "plot_footprints"]
+# The pages draw their own charts, so matplotlib loads only for the plots that __init__.pyi lists.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,20 +7,14 @@ from matplotlib.patches import Polygon
 from matplotlib.typing import LineStyleType
 
 from kinegait.conventions import JOINTS, SIDE_COLOURS, SIDES
+from kinegait.display.charts import SPANS_DEG, TITLES
 from kinegait.display.measured import Measured, heel_strikes, longest_walk
 from kinegait.errors import InputError
-from kinegait.kinematics import gait_parameters, mean_cycle, stride_table
+from kinegait.kinematics import mean_cycle, stride_table
+from kinegait.kinematics.estimates import Estimates, estimate
 from kinegait.kinematics.resampling import CYCLE_PCT
 from kinegait.norms import normal_band
 
-TITLES = {
-    "hip": "Hip: thigh from the vertical",
-    "knee": "Knee flexion",
-    "ankle": "Ankle dorsiflexion",
-    "hip_trunk": "Hip: thigh against the trunk",
-}
-# Every plot of a joint spans at least this, so that a small movement looks small.
-SPANS_DEG = {"hip": (-30, 35), "knee": (-10, 75), "ankle": (-25, 25), "hip_trunk": (-30, 35)}
 DASHES: dict[str, LineStyleType] = {"left": "-", "right": (0, (4, 1.2))}  # for a black and white printer
 BAND_COLOUR, BEFORE_COLOUR = "#d5d9de", "#30343a"
 # Half of a shoe's outline from above: along the floor in body heights, and across in lanes.
@@ -28,16 +22,29 @@ SHOE = np.array([(0, 0.1), (0.012, 0.2), (0.05, 0.19), (0.1, 0.3), (0.13, 0.26),
 
 
 def plot_cycle(analysis: Measured, joint: str = "knee", ax: Axes | None = None) -> Axes:
-    """Each leg's mean and SD over the gait cycle, on the mean and SD of healthy adults.
+    """Each leg's mean and SD over the gait cycle, on those of healthy adults at the same speed.
 
-    `joint` is "hip", "knee", "ankle" or "hip_trunk". Dotted lines mark the toe-offs.
+    Dotted lines mark the toe-offs. Running and walking backwards have no healthy band.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    joint : {"hip", "knee", "ankle", "hip_trunk"}
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> plot_cycle(kinegait.extract(simulate().masks, fps=30), "knee").get_title()
+    'Knee flexion'
     """
-    ax = _cycle_axes(joint, ax)
+    estimates = estimate(analysis.angles, analysis.events)
+    ax = _cycle_axes(joint, ax, estimates)
     curves = mean_cycle(analysis.angles, analysis.events)
-    parameters = gait_parameters(analysis.angles, analysis.events)
     for side in SIDES:
         _draw_mean(ax, curves, side, joint, SIDE_COLOURS[side], side.capitalize(), DASHES[side])
-        if toe_off := parameters.get(f"{side}_stance_pct"):
+        if toe_off := estimates.value("stance_pct", side):
             ax.axvline(toe_off, color=SIDE_COLOURS[side], linewidth=0.8, linestyle=":")
     return ax
 
@@ -45,16 +52,47 @@ def plot_cycle(analysis: Measured, joint: str = "knee", ax: Axes | None = None) 
 def plot_comparison(
     before: Measured, after: Measured, joint: str = "knee", side: str = "left", ax: Axes | None = None
 ) -> Axes:
-    """One leg's mean cycle in two recordings."""
-    ax = _cycle_axes(joint, ax)
+    """One leg's mean cycle in two recordings.
+
+    Parameters
+    ----------
+    before, after : Analysis
+    joint : {"hip", "knee", "ankle", "hip_trunk"}
+    side : {"left", "right"}
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> before, after = (kinegait.extract(simulate(limp=side).masks, fps=30) for side in ("left", None))
+    >>> plot_comparison(before, after, "hip", "left").get_legend_handles_labels()[1][1:]
+    ['Before', 'After, left']
+    """
+    ax = _cycle_axes(joint, ax, estimate(after.angles, after.events))
+    models = ["" if before.model == after.model else f" (model {one.model})" for one in (before, after)]
     earlier, later = (mean_cycle(analysis.angles, analysis.events) for analysis in (before, after))
-    _draw_mean(ax, earlier, side, joint, BEFORE_COLOUR, "Before", (0, (2, 1)))
-    _draw_mean(ax, later, side, joint, SIDE_COLOURS[side], f"After, {side}", "-")
+    _draw_mean(ax, earlier, side, joint, BEFORE_COLOUR, "Before" + models[0], (0, (2, 1)))
+    _draw_mean(ax, later, side, joint, SIDE_COLOURS[side], f"After, {side}" + models[1], "-")
     return ax
 
 
 def plot_angles(analysis: Measured, joint: str = "knee", ax: Axes | None = None) -> Axes:
-    """Both legs' angle in every frame, with a mark at each heel strike."""
+    """Both legs' angle in every frame, with a mark at each heel strike.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    joint : {"hip", "knee", "ankle", "hip_trunk"}
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> plot_angles(kinegait.extract(simulate().masks, fps=30), "ankle").get_xlabel()
+    'Time (s)'
+    """
     ax = _joint_axes(joint, ax)
     clock = "time_s" if analysis.angles["time_s"].notna().any() else "frame"
     # Every frame number gets a row, so that the line breaks where frames are missing.
@@ -74,6 +112,19 @@ def plot_footprints(analysis: Measured, walk: int | None = None, ax: Axes | None
     """Where the heels landed in one walk, by default the longest, each with the length of its step.
 
     A side view does not show step width or how the feet point, so the shoes are only symbols.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    walk : int, optional
+    ax : Axes, optional
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> plot_footprints(kinegait.extract(simulate().masks, fps=30, height_m=1.75)).get_xlabel()
+    'Distance walked (m)'
     """
     ax = _axes(ax)
     walk = walk or longest_walk(analysis)
@@ -117,11 +168,11 @@ def _joint_axes(joint: str, ax: Axes | None) -> Axes:
     return ax
 
 
-def _cycle_axes(joint: str, ax: Axes | None) -> Axes:
+def _cycle_axes(joint: str, ax: Axes | None, estimates: Estimates) -> Axes:
     ax = _joint_axes(joint, ax)
-    if joint in JOINTS:
-        mean, sd = normal_band(joint, CYCLE_PCT)
-        label = "Healthy adults walking forward, mean ± 1 SD"
+    if joint in JOINTS and estimates.walks_forward:
+        mean, sd = normal_band(joint, CYCLE_PCT, estimates.speed)
+        label = "Healthy adults at this speed, mean ± 1 SD"
         ax.fill_between(CYCLE_PCT, mean - sd, mean + sd, color=BAND_COLOUR, linewidth=0, label=label)
     ax.set(xlim=(0, 100), xlabel="Gait cycle (%)")
     return ax

@@ -6,6 +6,7 @@ from .opensim import write_trc as write_trc
 from .overlay import write_overlay as write_overlay
 from .report import write_comparison as write_comparison
 from .report import write_report as write_report
+from .report import write_visits as write_visits
 from .stages import stage_figures as stage_figures
 from .tables import compare as compare
 from .tables import walk_table as walk_table

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from kinegait.analysis import Analysis
 from kinegait.errors import InputError
@@ -37,8 +38,12 @@ def write_extras(
     overlay: bool = False,
     formats: Collection[str] = (),
     opensim_model: str = "rajagopal",
+    **page: Any,
 ) -> None:
-    """`name` heads the report. `source` is the recording, if it is not at `analysis.source`."""
+    """`name` heads the report. `source` is the recording, if it is not at `analysis.source`.
+
+    `page` holds keywords of `write_report`, with None for those that were not given.
+    """
     check_formats(formats, opensim_model, analysis.settings)
     if "mot" in formats:
         write_mot(analysis, folder, opensim_model)
@@ -49,8 +54,9 @@ def write_extras(
     if "csv" in formats or report:
         write_stride_tables(analysis, folder)
     if report:
-        from kinegait.export.report import write_report  # matplotlib is slow to import
+        from kinegait.export.report import write_report  # Jinja is slow to import
 
-        write_report(analysis, Path(folder, "report.html"), name, source)
+        given = {option: value for option, value in page.items() if value is not None}
+        write_report(analysis, Path(folder, "report.html"), name, source, **given)
     if overlay:
         write_overlay(analysis, Path(folder, "overlay.webm"), source)

@@ -9,13 +9,13 @@ import pandas as pd
 
 from kinegait.analysis import Analysis
 from kinegait.conventions import JOINTS, SIDES, Floats, Image
-from kinegait.export.drawing import BGR, WHITE, draw_legs, in_colour, leg_pixels, reopen
+from kinegait.display.playback import FPS_IF_UNKNOWN, near_side, trunk_line
+from kinegait.export.drawing import BGR, WHITE, draw_fit, in_colour, reopen
 from kinegait.export.video import write_video
 from kinegait.sources import Recording, Source
 
 # A picture needs the least of these for the panel to fit, and takes long to encode beyond the most.
 PIXELS = (640 * 360, 854 * 480)
-FPS_IF_UNKNOWN = 25
 FASTEST_FPS = 60  # a faster recording plays in slow motion
 LONGEST_HOLD = 60  # frames for which a picture stands in for missing ones
 FOOTPRINTS = 8  # the latest ones are shown
@@ -24,7 +24,23 @@ INK = (40, 36, 32)
 
 
 def write_overlay(analysis: Analysis, path: str | Path, source: Source | None = None) -> None:
-    """Write a .webm video, which browsers play, or an .mp4. Frames are read and written one at a time."""
+    """Write the recording with the fit, the footprints and the angles drawn on it, a frame at a time.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    path : path
+        A .webm file, which browsers play, or an .mp4.
+    source : path or array, optional
+        The recording, if it is not at `analysis.source`.
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> masks = simulate().masks
+    >>> write_overlay(kinegait.extract(masks, fps=30), "overlay.mp4", source=masks)
+    """
     clock = analysis.angles[["frame", "time_s"]].to_numpy(float)
     frames, seconds = clock[-1] - clock[0]
     fps = min(frames / seconds, FASTEST_FPS) if seconds > 0 else FPS_IF_UNKNOWN
@@ -33,29 +49,29 @@ def write_overlay(analysis: Analysis, path: str | Path, source: Source | None = 
 
 def overlay_frames(analysis: Analysis, recording: Recording) -> Iterator[Image]:
     """A picture per frame number. Where the input has none, the one before it stays."""
-    angles = analysis.angles
-    legs = leg_pixels(angles)
-    degrees = np.stack([angles[[f"{side}_{joint}_deg" for side in SIDES]] for joint in JOINTS], axis=1)
-    rows = {frame: row for row, frame in enumerate(angles["frame"])}
-    strikes = analysis.events.query("event == 'heel_strike'").dropna(subset=["x_px", "y_px"])
+    walks = [(walk, trunk_line(walk, np.ones(2))) for walk in analysis.trajectories]
+    rows = {frame: (*walk, row) for walk in walks for row, frame in enumerate(walk[0].frames)}
+    strikes = (
+        analysis.events.query("event == 'heel_strike'").dropna(subset=["x_px", "y_px"]).sort_values("frame")
+    )
     held: list[Image] = []
     last_number = 0
     for frame in recording.frames():
         yield from held * min(frame.number - last_number - 1, LONGEST_HOLD)
         picture, scale = _fitted_to_screen(frame.image, recording.pixel_aspect)
         title = f"frame {frame.number}" + (f"  {frame.time_s:.2f} s" if np.isfinite(frame.time_s) else "")
-        walk = next((w for w in analysis.walks if w.first_frame <= frame.number <= w.last_frame), None)
-        row = rows.get(frame.number)
-        if walk is None or row is None:
-            _draw_panel(picture, title, np.full(degrees.shape[1:], np.nan))
+        if frame.number in rows:
+            walk, trunk, row = rows[frame.number]
+            first, last = np.searchsorted(strikes["frame"], [walk.frames[0] - 1, frame.number + 0.5])
+            _draw_footprints(picture, strikes[max(first, last - FOOTPRINTS) : last], scale)
+            legs, trunk = ((points[row] + 0.5) * scale - 0.5 for points in (walk.pixels, trunk))
+            draw_fit(picture, legs, trunk, near_side(walk.facing, analysis.settings.mirrored))
+            _draw_panel(picture, title, walk.angles_deg[row].T)
         else:
-            landed = strikes[strikes["frame"].between(walk.first_frame - 1, frame.number + 0.5)]
-            _draw_footprints(picture, landed.tail(FOOTPRINTS), scale)
-            draw_legs(picture, (legs[row] + 0.5) * scale - 0.5, walk.facing)
-            _draw_panel(picture, title, degrees[row])
+            _draw_panel(picture, title, np.array(np.nan))
         yield picture
         held, last_number = [picture], frame.number
-    yield from held * (angles["frame"].iloc[-1] - last_number)
+    yield from held * (analysis.angles["frame"].iloc[-1] - last_number)
 
 
 def _fitted_to_screen(image: Image, pixel_aspect: float) -> tuple[Image, Floats]:

@@ -1,5 +1,6 @@
 """Tables per stride, per walk and per pair of recordings."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from kinegait.analysis import Analysis
+from kinegait.display import changes
 from kinegait.files import write_csv
-from kinegait.kinematics import gait_cycles, gait_parameters, mean_cycle, stride_table
+from kinegait.kinematics import gait_cycles, mean_cycle, stride_table
 from kinegait.kinematics.parameters import pooled_parameters
 
 WALK_FACTS = ("walk", "first_frame", "last_frame", "facing", "side_confidence", "gait", "backwards", "walker")
@@ -25,7 +27,21 @@ def write_stride_tables(analysis: Analysis, folder: str | Path) -> None:
 
 
 def walk_table(analyses: Mapping[str, Analysis]) -> pd.DataFrame:
-    """A row per walk of the named recordings, with every parameter."""
+    """A row per walk of the named recordings, with every parameter.
+
+    Parameters
+    ----------
+    analyses : mapping
+        Each `Analysis` by its name.
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> walk_table({"first": kinegait.extract(simulate().masks, fps=30)})[["name", "walk", "gait"]]
+        name  walk     gait
+    0  first     1  walking
+    """
     return pd.DataFrame(row for name, analysis in analyses.items() for row in walk_rows(name, analysis))
 
 
@@ -41,10 +57,42 @@ def walk_rows(name: str, analysis: Analysis) -> list[dict[str, Any]]:
     ]
 
 
-def compare(before: Analysis, after: Analysis) -> pd.DataFrame:
-    """A row per parameter, over all walks of each recording: `before`, `after` and their `change`."""
-    first, second = (
-        gait_parameters(one.angles, one.events, one.settings.height_m) for one in (before, after)
-    )
-    table = pd.DataFrame({"before": first, "after": second}, dtype=float).rename_axis("parameter")
-    return table.assign(change=table["after"] - table["before"])
+def compare(before: Analysis, after: Analysis, *later: Analysis) -> pd.DataFrame:
+    """Every parameter at two or more visits of one person.
+
+    Parameters
+    ----------
+    before, after, *later : Analysis
+        The visits, the earliest first.
+
+    Returns
+    -------
+    DataFrame
+        A row per parameter. `before` is the first visit, `after` the last, and `visit_2` and so on those
+        between. `change` is from the first to the last; it is empty if they are of different models or gaits.
+        Where it is known, `smallest_change` is the least that counts, and `changed` whether this one does.
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> before, after = (kinegait.extract(simulate(stiff_knee=side).masks, fps=30) for side in ("left", None))
+    >>> compare(before, after).loc[["left_knee_max_deg", "right_knee_max_deg"], "changed"].tolist()
+    [True, False]
+    """
+    visits = changes.visits([before, after, *later])
+    first, last = visits[0], visits[-1]
+    values = [pooled_parameters(one.estimates.walks, one.analysis.settings.height_m) for one in visits]
+    between = {f"visit_{number}": column for number, column in enumerate(values[1:-1], 2)}
+    table = pd.DataFrame({"before": values[0], "after": values[-1]} | between, dtype=float)
+    table.insert(2, "change", math.nan if changes.obstacle(first, last) else table["after"] - table["before"])
+    least = {}
+    for key, side in changes.compared(first):
+        if (limit := changes.least_change(first, last, key, side)) is not None:
+            name = f"{side}_{key}" if side else key
+            if last.height_m:
+                least[name.replace("_heights", "_m")] = limit
+            least[name] = limit / last.row(key).scale
+    table["smallest_change"] = pd.Series(least, dtype=float)
+    beyond = (table["change"].abs() > table["smallest_change"]).astype("boolean")
+    return table.assign(changed=beyond.mask(table["smallest_change"].isna())).rename_axis("parameter")

@@ -16,7 +16,7 @@ from kinegait.kinematics.resampling import (
     period_from_curves,
     pieced_cycle,
 )
-from kinegait.kinematics.steadiness import Spell, short_step_spells, slow_spells
+from kinegait.kinematics.steadiness import HESITATION, Spell, odd_step_spells, slow_spells
 
 LEG_CURVES = (*JOINTS, "hip_trunk")
 CURVES = (*LEG_CURVES, "trunk_lean")
@@ -143,7 +143,7 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
     repeats = [times for leg in (left, right) for times in (leg.strikes, leg.toe_offs)]
     waits = np.concatenate([np.diff(times) for times in repeats])
     if len(waits):
-        period = waits[waits < LONGEST_STRIDE * np.quantile(waits, 0.5, method="lower")].mean()
+        period = waits[waits < (1 + HESITATION) * np.quantile(waits, 0.5, method="lower")].mean()
     else:
         period = period_from_curves(clock, np.hstack([leg.curves[:, : len(JOINTS)] for leg in (left, right)]))
     cycles = _leg_cycles(left, right, clock, period) + _leg_cycles(right, left, clock, period)
@@ -152,8 +152,10 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
         [(c.start - c.step_duration, c.start, c.step_length, c.side == "left") for c in cycles], float
     ).reshape(-1, 4)
     starts, ends, lengths, is_left = steps[np.isfinite(steps).all(axis=1)].T
-    spells = slow_spells(clock, advance, period) + short_step_spells(starts, ends, lengths, is_left == 1)
-    cycles = _marked(cycles, spells)
+    spells = slow_spells(clock, advance, period) + odd_step_spells(
+        starts, ends, lengths, is_left == 1, period
+    )
+    cycles = _marked(cycles, spells, period)
 
     spells += [Spell(c.start, c.start + c.span, DROPPED) for c in cycles if c.left_out == DROPPED]
     periods = [cycle.duration for cycle in cycles if not cycle.left_out and np.isfinite(cycle.duration)]
@@ -161,7 +163,7 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
         end - start
         for leg in (left, right)
         for start, end in pairwise(leg.toe_offs)
-        if end - start < LONGEST_STRIDE * period and not _reason(spells, start, end - start)
+        if end - start < (1 + HESITATION) * period and not _reason(spells, start, end - start)
     ]
     facts = events.iloc[0].to_dict() if len(events) else EVENT_DEFAULTS
     hip_x = angles.filter(regex="hip_x_px").mean(axis=1).dropna().to_numpy()
@@ -227,11 +229,13 @@ def _wait(events: Floats, start: float, within: float) -> float:
     return np.nan if wait >= within else wait
 
 
-def _marked(cycles: list[Cycle], spells: list[Spell]) -> list[Cycle]:
+def _marked(cycles: list[Cycle], spells: list[Spell], period: float) -> list[Cycle]:
     marked = [
         replace(
             cycle,
-            left_out=cycle.left_out or _reason(spells, cycle.start, cycle.span),
+            left_out=cycle.left_out
+            or _reason(spells, cycle.start, cycle.span)
+            or "pausing" * bool(cycle.duration > (1 + HESITATION) * period),
             step_left_out=cycle.step_left_out or _reason(spells, cycle.start - cycle.step_duration / 2, 0),
         )
         for cycle in cycles
@@ -269,13 +273,10 @@ def _end_to_end_speed(clock: Floats, advance: Floats) -> float:
 
 def _speed(clock: Floats, advance: Floats, spells: list[Spell]) -> float:
     """One slope through every steady stretch, because the trunk surges and slows within each step."""
-    steady = np.isfinite(advance)
+    unsteady = np.zeros(len(clock), bool)
     for spell in spells:
-        steady &= ~spell.holds(clock)
-    stretches = np.cumsum([spell.holds(clock) for spell in spells], axis=-1).sum(axis=0) + np.zeros(
-        len(clock)
-    )
-    samples = pd.DataFrame({"clock": clock, "advance": advance})[steady]
-    about_mean = samples - samples.groupby(stretches[steady]).transform("mean")
-    spread = (about_mean["clock"] ** 2).sum()
-    return (about_mean["clock"] * about_mean["advance"]).sum() / spread if spread else np.nan
+        unsteady |= spell.holds(clock)
+    steady, stretches = np.isfinite(advance) & ~unsteady, np.cumsum(unsteady)
+    _, stretch, sizes = np.unique(stretches[steady], return_inverse=True, return_counts=True)
+    times = clock[steady] - (np.bincount(stretch, clock[steady]) / sizes)[stretch]
+    return times @ advance[steady] / (times @ times) if times.any() else np.nan

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kinegait.conventions import JOINTS, SIDES, Floats, Ints
 from kinegait.kinematics.cycles import CURVES, LEG_CURVES, Cycle, WalkCycles, alike, split_cycles
@@ -11,6 +12,8 @@ from kinegait.kinematics.resampling import CYCLE_PCT, mean_of_seen
 from kinegait.norms import normal_band
 
 Parameters = dict[str, float | None]
+# Columns with a value per heel strike.
+Measures = dict[str, NDArray[Any]]
 
 # With fewer strides, an SD says more about chance than about the walker.
 FEWEST_STRIDES_FOR_VARIABILITY = 10
@@ -58,20 +61,20 @@ def gait_parameters(angles: pd.DataFrame, events: pd.DataFrame, height_m: float 
 
 def pooled_parameters(walks: list[WalkCycles], height_m: float | None = None) -> Parameters:
     strides = steady_measures(walks)
-    left, right = (strides[strides.index.get_level_values("side") == side].mean() for side in SIDES)
-    both = pd.DataFrame([left, right]).mean()
+    values = np.column_stack([strides[name] for name in MEASURES])
+    means = np.array([mean_of_seen(values[strides["side"] == side]) for side in SIDES])
+    left, right, both = (dict(zip(MEASURES, row, strict=True)) for row in (*means, mean_of_seen(means)))
     second = 1 if walks and walks[0].timed else np.nan
     period = mean_of_seen(np.concatenate([[], *(walk.periods for walk in walks)]))
     speed = mean_of_seen(np.array([walk.speed for walk in walks]))
-    parameters: dict[Any, float] = {"cadence_steps_per_min": 120 / period * second, **both.to_dict()}
+    parameters = {"cadence_steps_per_min": 120 / period * second, **both}
     parameters |= {"stride_time_s": period * second, "speed_heights_s": speed * second}
     if np.isnan(both["stride_length_heights"]):  # no foot was seen to land twice
         parameters["stride_length_heights"] = speed * period
-    asymmetry = 100 * (left - right) / both
-    parameters |= {f"{name}_asymmetry_pct": asymmetry[column] for name, column in ASYMMETRIES.items()}
-    numbers = strides.index.get_level_values("walk").to_numpy()
+    for name, column in ASYMMETRIES.items():
+        parameters[f"{name}_asymmetry_pct"] = 100 * (left[column] - right[column]) / (both[column] or np.nan)
     for name, column in VARIABILITIES.items():
-        parameters[f"{name}_cv_pct"] = _variability(strides[column].to_numpy(), numbers)
+        parameters[f"{name}_cv_pct"] = _variability(strides[column], strides["walk"])
     whole = [cycle for walk in walks for cycle in walk.cycles if np.isfinite(cycle.duration)]
     parameters["strides"] = sum(not cycle.left_out for cycle in whole)
     parameters["strides_left_out"] = len(whole) - parameters["strides"]
@@ -81,17 +84,17 @@ def pooled_parameters(walks: list[WalkCycles], height_m: float | None = None) ->
     return {name: float(value) if np.isfinite(value) else None for name, value in parameters.items()}
 
 
-def steady_measures(walks: list[WalkCycles]) -> pd.DataFrame:
-    """A row per heel strike, by walk and side, with NaN for a step or a stride that is left out."""
-    rows, index = [], []
-    for walk in walks:
-        for cycle in walk.cycles:
-            measures = _measure(cycle, walk)
-            out = [cycle.step_left_out if name.startswith("step_") else cycle.left_out for name in measures]
-            rows.append([np.nan if why else x for x, why in zip(measures.values(), out, strict=True)])
-            index.append((walk.walk, cycle.side))
-    by = pd.MultiIndex.from_tuples(index, names=["walk", "side"])
-    return pd.DataFrame(rows, by, MEASURES, dtype=float)
+def steady_measures(walks: list[WalkCycles]) -> Measures:
+    """Each heel strike's `walk`, `side` and measures, with NaN for a step or a stride that is left out."""
+    pairs = [(cycle, walk) for walk in walks for cycle in walk.cycles]
+    values = np.reshape([list(_measure(*pair).values()) for pair in pairs], (-1, len(MEASURES)))
+    of_step = np.char.startswith(MEASURES, "step_")
+    for row, (cycle, _) in zip(values, pairs, strict=True):
+        row[np.where(of_step, bool(cycle.step_left_out), bool(cycle.left_out))] = np.nan
+    return dict(zip(MEASURES, values.T, strict=True)) | {
+        "walk": np.array([walk.walk for _, walk in pairs], int),
+        "side": np.array([cycle.side for cycle, _ in pairs], str),
+    }
 
 
 def stride_table(angles: pd.DataFrame, events: pd.DataFrame, height_m: float | None = None) -> pd.DataFrame:
@@ -130,11 +133,6 @@ def stride_rows(walks: list[WalkCycles], height_m: float | None) -> pd.DataFrame
         for cycle in walk.cycles
     ]
     return pd.DataFrame(rows, columns=["walk", "side", "frame", *measures, "left_out", "step_left_out"])
-
-
-def normal_parameters() -> dict[str, float]:
-    """The peaks and ranges of the published mean curves."""
-    return _landmarks(NORMAL_MEAN)
 
 
 def _measure(cycle: Cycle, walk: WalkCycles) -> dict[str, float]:

@@ -12,6 +12,8 @@ SLOWING, HALTING = 0.85, 0.5
 # A first or last step is cut short if it lacks this much of its own leg's usual one, in body heights.
 # Each leg is held against itself, so that a limp is not taken for a stop.
 SHORTFALL = 0.05
+# A step or a stride holds a pause if it takes this much longer than its like, in usual strides.
+HESITATION = 0.25
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,15 @@ def slow_spells(clock: Floats, advance: Floats, period: float) -> list[Spell]:
     return spells
 
 
-def short_step_spells(starts: Floats, ends: Floats, lengths: Floats, left: Bools) -> list[Spell]:
+def odd_step_spells(starts: Floats, ends: Floats, lengths: Floats, left: Bools, period: float) -> list[Spell]:
     """From the steps in order: when each starts and ends, its length, and whether it is a left one."""
-    short = np.zeros(len(lengths), bool)
+    short, slow = np.zeros((2, len(lengths)), bool)
     for own in (left, ~left):
         if own.any():
+            durations = (ends - starts)[own]
             short[own] = lengths[own] < np.quantile(lengths[own], 0.5, method="higher") - SHORTFALL
+            slow[own] = durations > np.quantile(durations, 0.5, method="lower") + HESITATION * period
     full = np.flatnonzero(~short)
     spells = [Spell(-np.inf, starts[full[0]], "starting")] if short[:1].any() else []
-    return spells + ([Spell(ends[full[-1]], np.inf, "stopping")] if short[-1:].any() else [])
+    spells += [Spell(ends[full[-1]], np.inf, "stopping")] if short[-1:].any() else []
+    return spells + [Spell(*step, "pausing") for step in zip(starts[slow], ends[slow], strict=True)]
