@@ -216,7 +216,7 @@ def _from_format_1(analysis: Analysis) -> Analysis:
     ]
     backwards = analysis.events["walk"].isin([walk.walk for walk in walks if walk.backwards])
     unknown = pd.Series(math.nan, backwards.index, object)
-    events = analysis.events.assign(**EVENT_DEFAULTS | {"contact": unknown, "backwards": backwards})
+    events = analysis.events.assign(**EVENT_DEFAULTS).assign(contact=unknown, backwards=backwards)
     return replace(analysis, events=events, walks=walks, model=MODEL_OF_FORMAT_1)
 
 

@@ -13,6 +13,7 @@ from kinegait.analysis import Analysis
 from kinegait.errors import NoWalkError
 from kinegait.kinematics.events import find_events
 from kinegait.kinematics.tables import angle_table, event_table, on_every_frame
+from kinegait.kinematics.walkers import number_walkers
 from kinegait.kinematics.walks import Walk, summarised
 from kinegait.measuring import Measured, measure
 from kinegait.settings import EDITS, Settings
@@ -122,7 +123,9 @@ def analyse(source: Source, settings: Settings, *models: Any) -> Analysis:
 
 def _describe(measured: Measured, recording: Recording, settings: Settings) -> Analysis:
     walks, angle_rows, event_rows = [], [], []
-    for number, (walk, walker) in enumerate(zip(measured.walks, [1] * len(measured.walks), strict=True), 1):
+    for number, (walk, walker) in enumerate(
+        zip(measured.walks, number_walkers(measured.walks), strict=True), 1
+    ):
         angle_rows.append(angle_table(walk, number))
         event_rows.append(event_table(find_events(walk), walk, number, walker))
         warnings = walk.warnings + (_refusals(measured) if number == 1 else []) + recording.warnings

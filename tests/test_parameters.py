@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from kinegait.kinematics import gait_cycles, gait_parameters, mean_cycle, stride_table
+from kinegait.kinematics.walkers import number_walkers
 from kinegait.simulate import simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -195,3 +198,16 @@ def test_the_mean_curve_does_not_jump_where_one_stride_has_a_gap(clip):
         mean_cycle(one, clip.events)["right_hip_deg"].diff().abs()[70:].max() for one in (angles, clip.angles)
     ]
     assert steps[0] < steps[1] + 0.5
+
+
+def test_people_are_told_apart_by_clothes_or_build(clip, true_analysis):
+    (walk,) = true_analysis(clip).trajectories
+    dark, paler, light = (replace(walk, clothes={"trunk": (level,) * 3}) for level in (30, 45, 180))
+    stout = replace(dark, body={name: length + 0.02 for name, length in walk.body.items()})
+    assert number_walkers([dark, light, paler, stout, light]) == [1, 2, 1, 3, 2]
+
+
+def test_a_stride_with_a_pause_in_it_is_left_out():
+    clip = simulate(treadmill=True, duration_s=5)
+    angles, events = retimed(clip, lambda t: np.where((t > 2) & (t < 2.1), 0.15, 1))
+    assert gait_parameters(angles, events)["stride_time_s"] == pytest.approx(clip.stride_time_s, rel=0.01)

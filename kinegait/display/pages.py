@@ -6,6 +6,7 @@ import shlex
 import subprocess
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from itertools import pairwise
 from typing import Any
@@ -199,6 +200,11 @@ def _footprints(walk: WalkCycles) -> list[dict[str, Any]]:
 
 
 def _render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("kinegait.display", ""),
         autoescape=True,
@@ -215,7 +221,7 @@ def _render(template: str, **values: Any) -> str:
         "fewest_strides": FEWEST_STRIDES_FOR_VARIABILITY,
         "version": version("kinegait"),
     }
-    return environment.get_template(template).render(values)
+    return environment
 
 
 def _jpeg(file: bytes) -> str:

@@ -77,7 +77,7 @@ class Playback:
 def follow(number: int, walk: Trajectories, mirrored: bool, pixel_aspect: float, most_fps: float) -> Playback:
     # A row that repeats the one before stands for a frame that the recording skips.
     moved = np.nan_to_num(np.diff(walk.pixels, axis=0, prepend=np.inf)).any(axis=(1, 2, 3))
-    walk = walk[moved | ~walk.measured.any(axis=1)]
+    walk = walk[np.logical_or(moved, ~walk.measured.any(axis=1))]
     fps = (len(walk) - 1) / np.ptp(walk.clock) if walk.timed and len(walk) > 1 else FPS_IF_UNKNOWN
     walk = walk[:: max(1, int(np.ceil(fps / most_fps - 0.1)))]
     square = np.array([pixel_aspect, 1])

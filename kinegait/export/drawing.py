@@ -13,7 +13,7 @@ BGR = {side: tuple(bytes.fromhex(colour[1:])[::-1]) for side, colour in SIDE_COL
 WHITE = (255, 255, 255)
 SUBPIXEL_BITS = 4
 TRUNK_BGR = (80, 152, 26)
-LINE_WIDTH, RING_RADIUS = 0.02, 0.05  # of the trunk's length
+LINE_WIDTH, RING_RADIUS = 0.01, 0.06  # of the trunk's length
 MASK_BRIGHTNESS = 0.55  # a grey walker lets the white rim of the lines show
 
 
@@ -35,7 +35,7 @@ def draw_fit(picture: Image, legs: Floats, trunk: Floats, near_side: str) -> Non
     """Draw legs [side, point, xy] and a trunk [end, xy] in place, thinly, with a ring around each joint."""
     size = np.nan_to_num(np.linalg.norm(trunk[1] - trunk[0]))
     width, radius = max(1, round(LINE_WIDTH * size)), max(3, round(RING_RADIUS * size))
-    lines = [(TRUNK_BGR, trunk, trunk[:0])]
+    lines: list[tuple[tuple[int, ...], Floats, Floats]] = [(TRUNK_BGR, trunk, trunk[:0])]
     for side in sorted(SIDES, key=lambda side: side == near_side):
         leg = legs[SIDES.index(side)]
         lines.append((BGR[side], leg[BONES], leg[:HEEL]))

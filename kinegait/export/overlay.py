@@ -14,8 +14,8 @@ from kinegait.export.drawing import BGR, WHITE, draw_fit, in_colour, reopen
 from kinegait.export.video import write_video
 from kinegait.sources import Recording, Source
 
-# A picture needs the least of these for the panel to fit, and takes long to encode beyond the most.
-PIXELS = (640 * 360, 854 * 480)
+# The panel needs a picture of this area to fit, and a larger one takes longer to encode than to measure.
+PIXELS = 640 * 360
 FASTEST_FPS = 60  # a faster recording plays in slow motion
 LONGEST_HOLD = 60  # frames for which a picture stands in for missing ones
 FOOTPRINTS = 8  # the latest ones are shown
@@ -78,11 +78,10 @@ def _fitted_to_screen(image: Image, pixel_aspect: float) -> tuple[Image, Floats]
     """The picture with square pixels and even sides, as video needs, and its xy scale."""
     size = np.array(image.shape[1::-1])
     shape = size * (pixel_aspect, 1)
-    width, height = 2 * np.rint(shape * np.sqrt(np.clip(shape.prod(), *PIXELS) / shape.prod()) / 2).astype(
-        int
-    )
-    method = cv2.INTER_AREA if height < size[1] else cv2.INTER_LINEAR
-    return in_colour(cv2.resize(image, (width, height), interpolation=method)), (width, height) / size
+    width, height = 2 * np.rint(shape * np.sqrt(PIXELS / shape.prod()) / 2).astype(int)
+    while len(image) >= 2 * height and image.shape[1] >= 2 * width:  # averaging is quick only when it halves
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return in_colour(cv2.resize(image, (width, height))), (width, height) / size
 
 
 def _draw_footprints(picture: Image, strikes: pd.DataFrame, scale: Floats) -> None:

@@ -279,4 +279,4 @@ def _speed(clock: Floats, advance: Floats, spells: list[Spell]) -> float:
     steady, stretches = np.isfinite(advance) & ~unsteady, np.cumsum(unsteady)
     _, stretch, sizes = np.unique(stretches[steady], return_inverse=True, return_counts=True)
     times = clock[steady] - (np.bincount(stretch, clock[steady]) / sizes)[stretch]
-    return times @ advance[steady] / (times @ times) if times.any() else np.nan
+    return float(times @ advance[steady] / (times @ times)) if times.any() else np.nan

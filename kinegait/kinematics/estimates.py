@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kinegait import norms
-from kinegait.conventions import JOINTS, SIDES, Floats
+from kinegait.conventions import JOINTS, Floats
 from kinegait.kinematics.cycles import WalkCycles, alike, split_cycles
 from kinegait.kinematics.parameters import Measures, Parameters, pooled_parameters, steady_measures
 
@@ -76,7 +76,7 @@ class Estimates:
 
     def side_limit(self, name: str) -> float:
         """The least difference between left and right that healthy adults do not show."""
-        sampling = np.hypot(*(self._sampling(name, side) for side in SIDES))
+        sampling = np.hypot(self._sampling(name, "left"), self._sampling(name, "right"))
         return FINDING_SDS * np.hypot(self._lasting(name, "asymmetry"), sampling)
 
     def repeat_sd(self, name: str, side: str | None = None) -> float:
