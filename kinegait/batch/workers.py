@@ -1,4 +1,7 @@
-"""Where the work runs: in this process, in one process per core, or on a Dask cluster."""
+"""Where the work runs: in this process, in one process per core, or on a Dask cluster.
+
+joblib and tqdm are imported where they are used, which a single input never reaches.
+"""
 
 import logging
 import multiprocessing
@@ -6,21 +9,19 @@ import os
 import queue
 import signal
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import closing, suppress
 from functools import cache
 from typing import Any
 
 import cv2
-import joblib
-from joblib.externals import loky
-from tqdm import tqdm
 
 from kinegait.batch.outcome import Outcome
 from kinegait.errors import InputError, KinegaitError
 from kinegait.sources import Input
 
+Worker = Any  # a loky executor with one process
 Work = Callable[[Input], Any]
 Reply = dict[str, Any]  # the fields of an Outcome but its input, which may be a large array
 Replies = Generator[tuple[int, Reply], None, None]  # by the input's position, as they come
@@ -33,7 +34,7 @@ ATTEMPTS = 2
 DIED = "The process working on it died repeatedly. It may have run out of memory: try fewer jobs."
 CONNECT_TIMEOUT_S = 10
 
-_idle: queue.LifoQueue[loky.ProcessPoolExecutor] = queue.LifoQueue()
+_idle: queue.LifoQueue[Worker] = queue.LifoQueue()
 
 
 def run(
@@ -48,21 +49,29 @@ def as_finished(
     work: Work, inputs: Sequence[Input], jobs: int | None, scheduler: str | None, progress: bool
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Each input's position and outcome, in the order in which they finish."""
-    jobs = min(count_jobs(jobs), len(inputs))
+    several = len(inputs) > 1
+    jobs = min(count_jobs(jobs), len(inputs)) if several else 1
     if scheduler and inputs:
         replies = _on_cluster(work, inputs, scheduler)
     elif jobs > 1:
         replies = _on_cores(work, inputs, jobs)
     else:
         replies = ((position, _attempt(work, item)) for position, item in enumerate(inputs))
-    hidden = None if progress and len(inputs) > 1 else True  # None: unless there is a terminal
     with closing(replies):
-        for position, reply in tqdm(replies, total=len(inputs), unit="input", disable=hidden, leave=False):
+        for position, reply in _with_bar(replies, len(inputs)) if progress and several else replies:
             yield position, Outcome(inputs[position], **reply)
+
+
+def _with_bar(replies: Replies, total: int) -> Iterable[tuple[int, Reply]]:
+    from tqdm import tqdm
+
+    return tqdm(replies, total=total, unit="input", disable=None, leave=False)  # None: only on a terminal
 
 
 def count_jobs(jobs: int | None) -> int:
     """As in joblib and scikit-learn: None is one, -1 is one per core, -2 all but one."""
+    import joblib
+
     if jobs == 0:
         raise InputError("jobs is 0. Give 1 or more, or -1 to use every core.")
     # A member of a multiprocessing.Pool may have no children.
@@ -96,7 +105,7 @@ def _attempt_in_worker(item: Input, work: Work, verbose: bool) -> Reply:
 def _on_cores(work: Work, inputs: Sequence[Input], jobs: int) -> Replies:
     """Each worker is a pool of its own, so that a death takes no other's work with it and has one suspect."""
     waiting = [(position, 1) for position in reversed(range(len(inputs)))]
-    running: dict[Future[Reply], tuple[loky.ProcessPoolExecutor, int, int]] = {}
+    running: dict[Future[Reply], tuple[Worker, int, int]] = {}
     try:
         while waiting or running:
             while waiting and len(running) < jobs:
@@ -117,7 +126,9 @@ def _on_cores(work: Work, inputs: Sequence[Input], jobs: int) -> Replies:
             worker.shutdown(kill_workers=True)
 
 
-def _submit(*arguments: Any) -> tuple[loky.ProcessPoolExecutor, Future[Reply]]:
+def _submit(*arguments: Any) -> tuple[Worker, Future[Reply]]:
+    from joblib.externals import loky
+
     while True:
         try:
             worker = _idle.get_nowait()
