@@ -212,6 +212,20 @@ def test_results_are_corrected_in_place_and_stay_so(measured):
     assert "folder above" in call("extract", "out/mon/a", "-o", "out/mon/a").stderr
 
 
+def test_a_reports_text_outlasts_corrections_but_not_the_recording():
+    def report():
+        return Path("out/a/report.html").read_text(encoding="utf-8")
+
+    film("a.mp4")
+    extract("a.mp4", "--notes", "Walked with a stick")
+    extract("out/a", "--swap-sides")
+    extract("a.mp4", "--title", "Second opinion")
+    assert "Walked with a stick" in report() and "Second opinion" in report()
+    film("a.mp4", "Tuesday")
+    assert "swap_sides" in extract("a.mp4", "--report").stderr
+    assert "Walked with a stick" not in report()
+
+
 def test_an_option_that_is_left_out_is_withdrawn():
     film("a.mp4")
     extract("a.mp4", "--swap-sides", "--height-m", "1.7", "--export", "csv,trc")
