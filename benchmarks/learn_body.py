@@ -62,7 +62,7 @@ def study(clip):
     body = BodyModel.unlearnt()
     freedom = np.diag(FREEDOM**2 * (np.arange(len(OUTLINE.names)) >= len(Build)))
     vars(body)["precision"] = np.linalg.inv(np.linalg.inv(body.precision) + freedom)
-    fit = Fit.start(search.candidates[0], body)
+    fit = Fit.start(search[0], body)
     _, sides = clip.errors(np.degrees(joint_angles(fit.pose)), silhouettes.frames)
     near = UsualBody(1 if SIDES[sides[0]] == clip.meta["near_side"] else -1)
     terms = [_truth(clip, silhouettes, sides), on_floor, usual_camera, near, OwnCycle.of(fit, 3.0)]

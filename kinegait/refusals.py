@@ -31,7 +31,7 @@ def check_fit(fitted: FittedPass) -> FittedPass:
             "view. Film within 30 degrees of square-on to the path.",
             cause="not_side_on",
         )
-    votes = fitted.chosen.score
+    votes = fit.candidate.score
     if (
         votes < LEAST_VOTES
         or support.agreement < LEAST_AGREEMENT

@@ -36,7 +36,7 @@ def stage_figures(source: Source, **options: Any) -> Iterator[Figure]:
         panels = [figure.add_subfigure(grid[place]) for place in range(len(heights))]
         _draw_silhouettes(panels[0], silhouettes, rows)
         if fitted:
-            _draw_votes(panels[1], fitted.search.candidates)
+            _draw_votes(panels[1], fitted.candidates)
             _draw_legs(panels[2], fitted, rows)
         yield figure
 
@@ -71,7 +71,7 @@ def _draw_votes(panel: SubFigure, candidates: list[Candidate]) -> None:
 def _draw_legs(panel: SubFigure, fitted: FittedPass, rows: Ints) -> None:
     panel.suptitle("The placed template (orange) and the fit (red), with its outline")
     silhouettes, fit = fitted.silhouettes, fitted.fit
-    placed = Fit.start(fitted.chosen, fit.body)
+    placed = Fit.start(fit.candidate, fit.body)
     for row, ax in zip(rows, panel.subplots(1, len(rows)), strict=True):
         if silhouettes.colours is None:
             ax.imshow(silhouettes.evidence[row], cmap="gray", vmin=-CERTAIN, vmax=CERTAIN)

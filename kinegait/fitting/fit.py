@@ -28,14 +28,13 @@ class Fit:
     phase: [frame] of leg 0 in the template's cycle.
     """
 
-    reading: Reading
+    candidate: Candidate
     phase: Floats
     expected: Floats
     spline: Spline
     departure: Floats
     shape: Floats
     course: Course
-    in_place: bool
     body: BodyModel
 
     @classmethod
@@ -44,14 +43,13 @@ class Fit:
         course, phase = candidate.course, candidate.phase
         spline = Spline.over(course.progress * np.abs(np.diff(phase)).sum())
         fit = cls(
-            reading=candidate.reading,
+            candidate=candidate,
             phase=phase,
-            expected=_expected(candidate.reading, phase, spline, course),
+            expected=_expected(candidate, phase, spline, course),
             spline=spline,
             departure=np.zeros((spline.knots, len(Pose))),
             shape=body.mean,
             course=course,
-            in_place=candidate.in_place,
             body=body,
         )
         pose = fit.expected.copy()
@@ -60,7 +58,7 @@ class Fit:
 
     def retimed(self, phase: Floats) -> "Fit":
         """The same pose, held against the template at another phase."""
-        expected = _expected(self.reading, phase, self.spline, self.course)
+        expected = _expected(self.candidate, phase, self.spline, self.course)
         departure = self.departure + self.spline.at_knots(self.expected - expected)
         return replace(self, phase=phase, expected=expected, departure=departure)
 
@@ -71,6 +69,10 @@ class Fit:
         advance = (self.expected + self.spline.at_frames(departure))[:, Pose.PELVIS_X]
         course = replace(self.course, camera=camera, advance=advance)
         return replace(self, departure=departure, shape=self.shape + shared[len(Parameter) :], course=course)
+
+    @property
+    def reading(self) -> Reading:
+        return self.candidate.reading
 
     @cached_property
     def pose(self) -> Floats:
@@ -120,8 +122,8 @@ class Fit:
         return 1 / float(np.median(np.diff(self.spline.cycles)))
 
 
-def _expected(reading: Reading, phase: Floats, spline: Spline, course: Course) -> Floats:
-    points = reading.place(phase)
+def _expected(candidate: Candidate, phase: Floats, spline: Spline, course: Course) -> Floats:
+    points = candidate.place(phase)
     pose = pose_from_points(points + 1j * course.camera.slope * points.real)
     pose[:, Pose.PELVIS_X] += smoothed(spline.cycles, course.advance, SURGE_SPAN / np.median(np.diff(spline.cycles)))
     return pose

@@ -28,7 +28,6 @@ AGREEMENT_TO_GAIN, LEAST_SLIDING = 0.05, 0.04
 class Trial:
     """A rough fit of one candidate."""
 
-    candidate: Candidate
     fit: Fit
     solution: Solution
     support: Support
@@ -36,7 +35,7 @@ class Trial:
     @property
     def merit(self) -> float:
         sureness = min(abs(parallax(self.fit, self.solution)) / SURE_PARALLAX, 1)
-        return _merit(self.candidate, self.support.agreement, sureness, sliding(self.fit))
+        return _merit(self.fit.candidate, self.support.agreement, sureness, sliding(self.fit, self.support.measured))
 
 
 def choose(candidates: list[Candidate], attempt: Callable[[Candidate], Trial]) -> tuple[Trial, float]:

@@ -20,7 +20,7 @@ from kinegait.fitting.terms.outline import OnOutline
 from kinegait.fitting.terms.priors import UsualBody, usual_camera
 from kinegait.fitting.uncertainty import angle_uncertainty
 from kinegait.model import BodyModel, shipped_body
-from kinegait.search import Candidate, Search, Template, gather_evidence, template_family
+from kinegait.search import Candidate, Template, gather_evidence, template_family
 from kinegait.silhouettes import Pass, Silhouettes
 
 # The gap, in body heights, that each round takes for noise: to find the legs, to tell the near one, and
@@ -28,7 +28,7 @@ from kinegait.silhouettes import Pass, Silhouettes
 FINDING, TELLING, MEASURING = (0.018, 0.012, 0.008), (0.006, 0.005), (0.004, 0.003, 0.003)
 # While the legs are being found, strides may differ this many times more than usual.
 FINDING_LOOSENESS = 2.5
-# Below this, the first segmentation may have misled the camera and the search, so they are done again.
+# Below this, the first segmentation may have misled the camera and the candidates, so they are done again.
 SOUND_AGREEMENT = 0.7
 LEAST_CONFIDENCE_TO_DRAW = 0.15
 
@@ -39,12 +39,11 @@ class FittedPass:
 
     uncertainty_deg: [frame, leg, joint].
     side_cues: each is positive if leg 0 is the near one.
-    margin: by at least how many votes the `chosen` candidate beat its best rival.
+    margin: by at least how many votes the fit's own candidate beat the best of its rivals.
     """
 
     silhouettes: Silhouettes
-    search: Search
-    chosen: Candidate
+    candidates: list[Candidate]
     fit: Fit
     support: Support
     uncertainty_deg: Floats
@@ -57,12 +56,12 @@ def fit_pass(
 ) -> FittedPass:
     """Find the legs, let them improve the segmentation, tell the near one, then measure them."""
     family, body, silhouettes = family or template_family(), body or shipped_body(), found.silhouettes
-    search, trial, margin = _find_legs(silhouettes, family, body)
+    candidates, trial, margin = _find_legs(silhouettes, family, body)
     if found.segmenter is not None:
         drawn = trial.support.confidence.min(axis=1) > LEAST_CONFIDENCE_TO_DRAW
         silhouettes = found.resegment(draw_body(trial.fit, silhouettes.evidence.shape[1:], drawn))
         if trial.support.agreement < SOUND_AGREEMENT:
-            search, trial, margin = _find_legs(silhouettes, family, body)
+            candidates, trial, margin = _find_legs(silhouettes, family, body)
 
     fit = trial.fit.retimed(OwnCycle.phase_for(trial.fit))
     cycle = OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit))
@@ -72,17 +71,17 @@ def fit_pass(
     nearness = float(np.tanh(near_log_odds(cues) / 2))
     fit, solution = _refine(fit, silhouettes, [cycle, UsualBody(nearness)], MEASURING)
     support = weigh_support(fit, silhouettes)
-    return FittedPass(silhouettes, search, trial.candidate, fit, support, angle_uncertainty(fit, solution), cues, margin)
+    return FittedPass(silhouettes, candidates, fit, support, angle_uncertainty(fit, solution), cues, margin)
 
 
-def _find_legs(silhouettes: Silhouettes, family: Sequence[Template], body: BodyModel) -> tuple[Search, Trial, float]:
+def _find_legs(silhouettes: Silhouettes, family: Sequence[Template], body: BodyModel) -> tuple[list[Candidate], Trial, float]:
     def attempt(candidate: Candidate) -> Trial:
         fit = Fit.start(candidate, body)
         fit, solution = _refine(fit, silhouettes, [OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING)
-        return Trial(candidate, fit, solution, weigh_support(fit, silhouettes))
+        return Trial(fit, solution, weigh_support(fit, silhouettes))
 
-    search = gather_evidence(silhouettes, find_courses(silhouettes), family)
-    return search, *choose(search.candidates, attempt)
+    candidates = gather_evidence(silhouettes, find_courses(silhouettes), family)
+    return candidates, *choose(candidates, attempt)
 
 
 def _refine(

@@ -1,6 +1,7 @@
 """One way to read a walk, and where it puts the legs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -38,6 +39,9 @@ class Reading:
         """The crown's mean height."""
         return (self.templates[0].hip_height + self.templates[1].hip_height) / 2 + UPPER_BODY
 
+    def stretched(self, share: float) -> "Reading":
+        return replace(self, stride=self.stride * share)
+
     def phases(self, phase: Floats) -> Floats:
         """[leg, sample] from leg 0's."""
         return np.array([phase, phase - self.lag])
@@ -47,7 +51,7 @@ class Reading:
         # Leg 0's footprints lie ahead of the even spacing by what its step has more than its time's share.
         lead = self.stride * (self.split - (1 - self.lag)) / 2
         legs = [
-            trace(stretched(template, self.stride), own) + sign * lead * LEAD_SHARES[:, None]
+            trace(_at_stride(template, self.stride), own) + sign * lead * LEAD_SHARES[:, None]
             for template, own, sign in zip(self.templates, self.phases(phase), (1, -1), strict=True)
         ]
         return np.transpose(legs, (2, 0, 1))
@@ -59,7 +63,8 @@ class Reading:
         return np.transpose(legs, (2, 0, 1))
 
 
-def stretched(template: Template, stride: float) -> Complexes:
+@lru_cache(maxsize=512)
+def _at_stride(template: Template, stride: float) -> Complexes:
     """The descriptors for another stride, about the hip. A planted foot stays planted."""
     factor = stride / template.stride
     descriptors = template.descriptors.copy()

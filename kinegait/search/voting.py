@@ -83,27 +83,41 @@ def vote(sums: Floats, spans: Ints, shifts: Ints) -> Floats:
 
 
 @kernel
-def gather(votes: Floats, steady: Ints, drift_cost: float) -> tuple[float, Ints]:
-    """The best total of votes [frame, phase] along a path of phases, and how far that drifts from `steady`.
+def gather(votes: Floats, steps: Ints, drift_cost: float, change_cost: float) -> tuple[float, Ints, Ints]:
+    """The best total of votes [frame, reading, phase] along a path, and the path's readings and phases.
 
-    From one frame to the next, the path may gain or lose one step of phase, at a cost.
+    A reading expects the phase to move on by `steps` [frame, reading] into each frame. At a cost, the path
+    may gain or lose one more, and pass to the next reading either way. Its phases go on past a whole cycle.
     """
-    frames, phases = votes.shape
-    totals = np.zeros((frames + 1, phases + 2), np.float32)
-    cost = np.float32(drift_cost)
+    frames, readings, phases = votes.shape
+    # With a margin all round: the phases wrap, and the readings end.
+    totals = np.full((frames + 1, readings + 2, phases + 2), -np.inf, np.float32)
+    totals[0] = 0
+    drift, change = np.float32(drift_cost), np.float32(change_cost)
+    best = np.empty(2 * phases, np.float32)
     for frame in range(frames):
-        before, now, start = totals[frame], totals[frame + 1], steady[frame] % phases
-        for drift in range(phases):
-            now[drift + 1] = max(before[drift + 1], max(before[drift], before[drift + 2]) - cost)
-        for phase in range(phases):
-            now[(phase - start if phase >= start else phase - start + phases) + 1] += votes[frame, phase]
-        now[0], now[-1] = now[-2], now[1]
-    drifts = np.empty(frames, np.int64)
-    drift = totals[frames, 1:-1].argmax()
-    best = totals[frames, drift + 1]
+        for reading in range(readings):
+            lower, same, higher = totals[frame, reading], totals[frame, reading + 1], totals[frame, reading + 2]
+            for phase in range(phases):
+                drifted = max(same[phase], same[phase + 2]) - drift
+                changed = max(lower[phase + 1], higher[phase + 1]) - change
+                best[phase] = best[phase + phases] = max(same[phase + 1], max(drifted, changed))
+            moved, now = best[phases - steps[frame, reading] % phases :], totals[frame + 1, reading + 1]
+            for phase in range(phases):
+                now[phase + 1] = moved[phase] + votes[frame, reading, phase]
+            now[0], now[-1] = now[-2], now[1]
+
+    chosen, path = np.empty((2, frames), np.int64)
+    reading, phase = divmod(totals[frames, 1:-1, 1:-1].argmax(), phases)
+    total = totals[frames, reading + 1, phase + 1]
     for frame in range(frames - 1, -1, -1):
-        drifts[frame] = drift
-        at = drift % phases + 1
-        if max(totals[frame, at - 1], totals[frame, at + 1]) - cost > totals[frame, at]:
-            drift += 1 if totals[frame, at + 1] > totals[frame, at - 1] else -1
-    return best, drifts
+        chosen[frame], path[frame] = reading, phase
+        phase -= steps[frame, reading]
+        before, row, at = totals[frame], reading + 1, phase % phases + 1
+        drifted = max(before[row, at - 1], before[row, at + 1]) - drift
+        changed = max(before[row - 1, at], before[row + 1, at]) - change
+        if drifted > before[row, at] and drifted >= changed:
+            phase += 1 if before[row, at + 1] > before[row, at - 1] else -1
+        elif changed > before[row, at]:
+            reading += 1 if before[row + 1, at] > before[row - 1, at] else -1
+    return total, chosen, path

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kinegait.conventions import HEEL, Floats
+from kinegait.conventions import HEEL, Bools, Floats
 from kinegait.fitting.equations import POSE, Equations
 from kinegait.fitting.fit import Fit
 from kinegait.fitting.slopes import slopes_in_plane
@@ -43,10 +43,10 @@ def on_floor(fit: Fit, equations: Equations, tolerance: float) -> None:
     equations.add_unknowns(equations.to_knots(products), np.diag(sums(weights) + 1), -sums(weights * gaps))
 
 
-def sliding(fit: Fit) -> float:
-    """The mean speed of the planted soles, as a share of the walker's."""
+def sliding(fit: Fit, measured: Bools) -> float:
+    """The mean speed of the planted soles of the legs that were `measured`, as a share of the walker's."""
     speeds = abs(np.gradient(fit.posed.points[:, SOLES], fit.course.progress, axis=0)) / np.ptp(fit.course.advance)
-    planted = _planted_soles(fit)
+    planted = _planted_soles(fit) * np.repeat(measured, 2, axis=1)
     return float((speeds * planted).sum() / max(planted.sum(), 1))
 
 

@@ -21,7 +21,7 @@ def usual_camera(fit: Fit, equations: Equations, tolerance: float) -> None:
         equations.hold(
             parameter, 0.0, CAMERA_STEP * (10 if parameter in (Parameter.BELT, Parameter.BARREL) else 1)
         )
-    if not fit.in_place:
+    if not fit.candidate.in_place:
         equations.hold(Parameter.BELT, 0.0, 1e-5)
 
 
