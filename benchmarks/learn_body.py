@@ -5,6 +5,8 @@ the pose and the view, that gives the correctives, and what is left is each pers
 """
 
 import sys
+from collections import defaultdict
+from functools import cache
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -26,9 +28,10 @@ from kinegait.fitting.terms.outline import LEAST_REACH, OnOutline, edge_weights
 from kinegait.fitting.terms.priors import UsualBody, usual_camera
 from kinegait.model import OUTLINE, BodyModel, Build
 from kinegait.model.correctives import RING_OF_VERTEX
-from kinegait.model.outline import BALL_POINT, LENGTHS
+from kinegait.model.outline import BALL_POINT, LENGTHS, SIDE_POINTS
 from kinegait.model.pose import LEGS, TOES, joint_angles
 from kinegait.search import gather_evidence, template_family
+from kinegait.search.descriptors import describe
 from kinegait.silhouettes import find_passes
 from kinegait.sources import open_recording
 
@@ -45,6 +48,9 @@ JOINT_SD, ANGLE_SD = 0.002, 0.003
 FREEDOM = 0.006
 # As a share of each predictor's variance.
 RIDGE = 0.003
+SIDEWAYS_HARMONICS = 3
+
+_read = cache(pd.read_csv)
 
 
 @dataclass(frozen=True)
@@ -56,10 +62,10 @@ class Study:
     moments: np.ndarray
 
 
-def study(clip):
+def study(clip, sideways):
     silhouettes = next(find_passes(open_recording(clip.folder / "masks.npz", clip.meta["fps"]))).silhouettes
     search = gather_evidence(silhouettes, find_courses(silhouettes), template_family())
-    body = BodyModel.unlearnt()
+    body = BodyModel.unlearnt(sideways)
     freedom = np.diag(FREEDOM**2 * (np.arange(len(OUTLINE.names)) >= len(Build)))
     vars(body)["precision"] = np.linalg.inv(np.linalg.inv(body.precision) + freedom)
     fit = Fit.start(search[0], body)
@@ -111,7 +117,7 @@ def _truth(clip, silhouettes, sides):
 
 def _lengths(clip):
     """Thigh, shank, foot and ankle height, in body heights, from the motion that the clip was rendered with."""
-    table = pd.read_csv(next((clip.folder.parents[1] / "motion").glob(f"*/{clip.meta['mocap']['pass']}.csv")))
+    table = _read(next((clip.folder.parents[1] / "motion").glob(f"*/{clip.meta['mocap']['pass']}.csv")))
     hip, knee, ankle, heel, toe = (
         np.array([table[f"{side}_{point}_x"] + 1j * table[f"{side}_{point}_y"] for side in SIDES])
         / clip.meta["body_height_m"]
@@ -126,7 +132,27 @@ def _lengths(clip):
     )
 
 
-def learn_body(studies, left_out=()):
+def learn_sideways(motion, left_out=()):
+    """How far each point lies out from the path over the cycle, for healthy walkers and for runners."""
+    index = pd.read_csv(motion / "index.csv").query("may_ship == 'yes' and subject not in @left_out")
+    strikes = pd.read_csv(motion / "events.csv").query("event == 'heel_strikes'").groupby(["file", "side"])["time_s"]
+    series = defaultdict(lambda: defaultdict(list))
+    for row in index.itertuples():
+        table = _read(motion / row.file)
+        path = np.polyval(np.polyfit(table["time_s"], table["pelvis_z"], 1), table["time_s"])
+        for side, outward in zip(SIDES, (-1, 1), strict=True):
+            times = strikes.get_group((row.file, side))
+            whole = table["time_s"].between(times.min(), times.max())
+            out = np.array([(table[f"{side}_{point}_z"] - path)[whole] for point in SIDE_POINTS])
+            phase = np.interp(table["time_s"][whole], times, range(len(times)))
+            series[row.group][row.subject].append(describe(phase, outward * out / row.height_m, SIDEWAYS_HARMONICS))
+    return {
+        gait: np.mean([np.mean(own, axis=0) for own in series[group].values()], axis=0)
+        for gait, group in (("walking", "healthy"), ("running", "runner"))
+    }
+
+
+def learn_body(studies, sideways, left_out=()):
     people = sorted({study.person for study in studies} - set(left_out))
     builds, moments = (
         np.array(
@@ -142,16 +168,15 @@ def learn_body(studies, left_out=()):
     outlines = means[..., -1] - (means[..., 1:-1] * correctives).sum(axis=-1)
     correctives = np.pad(correctives, ((len(Build), 0), (0, 0)))
     return BodyModel(
-        MODEL, LEARNT_FROM.format(people=len(people)), np.hstack([builds, outlines]), correctives
-    )
+        MODEL, LEARNT_FROM.format(people=len(people)), np.hstack([builds, outlines]), correctives, sideways)
 
 
-def study_clips(data):
-    return [
-        study(clip) for clip in read_clips(data / "rendered", CONDITIONS) if clip.meta["mocap"]["may_ship"]
+def study_clips(data, sideways):
+    return [study(clip, sideways) for clip in read_clips(data / "rendered", CONDITIONS) if clip.meta["mocap"]["may_ship"]
     ]
 
 
 if __name__ == "__main__":
     data, output = map(Path, sys.argv[1:])
-    output.write_text(learn_body(study_clips(data)).to_json())
+    sideways = learn_sideways(data / "motion")
+    output.write_text(learn_body(study_clips(data, sideways), sideways).to_json())

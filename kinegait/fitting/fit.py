@@ -13,6 +13,7 @@ from kinegait.model import OUTLINE, BodyModel, Build, Pose, Posed, pose_body
 from kinegait.model.correctives import bulges, looseness, pose_predictors, view_predictors
 from kinegait.model.pose import pose_from_points
 from kinegait.search import Candidate, Reading
+from kinegait.search.descriptors import waves
 from kinegait.smoothing import smoothed
 
 # Errors persist from frame to frame, so a cycle counts as this many looks however many frames it has.
@@ -80,7 +81,9 @@ class Fit:
 
     @cached_property
     def posed(self) -> Posed:
-        return pose_body(self.pose, self.shape)
+        series = self.body.sideways[self.reading.gait]
+        sideways = [waves(phase, series.shape[1] // 2) @ series.T for phase in self.reading.phases(self.phase)]
+        return pose_body(self.pose, self.shape, np.stack(sideways, axis=1))
 
     @cached_property
     def view(self) -> View:

@@ -8,6 +8,7 @@ from kinegait.conventions import Complexes, Floats, Ints
 from kinegait.fitting.fit import Fit
 from kinegait.model import OUTLINE, Build, Pose
 from kinegait.model.pose import FOOT, LEGS, TOES
+from kinegait.model.posing import STANCE_DEPTHS
 
 # A row has the pose, the camera, the build, and last the vertex's own offset.
 CAMERA = slice(len(Pose), len(Pose) + len(Parameter))
@@ -42,7 +43,8 @@ def _with_body(fit: Fit, vertices: Ints, gradients: Floats, rows: Floats) -> Flo
     _through_segments(fit.posed.turns, (arms, stretch, outward, angle), gradients, rows, BUILD.start)
     rows[..., Pose.PELVIS_X : Pose.PELVIS_Z + 1] = gradients
     rows[..., Pose.TWIST_X : Pose.TWIST_Y + 1] = gradients[..., :2] * OUTLINE.leg_sign[vertices, None]
-    rows[..., BUILD.start + Build.SEPARATION : BUILD.stop] = gradients[..., 2:] * OUTLINE.depth[vertices]
+    rows[..., BUILD.start + Build.SEPARATION] = gradients[..., 2] * fit.posed.usual_depths[:, vertices]
+    rows[..., BUILD.start + Build.STEP_WIDTH : BUILD.stop] = gradients[..., 2:] * STANCE_DEPTHS.T[vertices]
     for leg in LEGS:
         rows[..., leg[FOOT]] += rows[..., leg[TOES]]
     return rows

@@ -9,7 +9,7 @@ import numpy as np
 
 from kinegait.conventions import Floats
 from kinegait.model.correctives import POSE_PREDICTORS, VIEW_PREDICTORS
-from kinegait.model.outline import LENGTHS, OUTLINE, Build
+from kinegait.model.outline import LENGTHS, OUTLINE, SIDE_POINTS, Build
 
 FORMAT, FORMAT_VERSION = "kinegait body model", 1
 SHIPPED = Path(__file__).parents[1] / "templates" / "body.json"
@@ -33,19 +33,20 @@ class BodyModel:
     learnt_from: the data, and its credit.
     shapes: [person, entry] as `OUTLINE.names` lists the entries.
     correctives: [entry, predictor] how each vertex bulges.
+    sideways: for each gait, [side point, term] Fourier series of how far the leg lies out from the path.
     """
 
     name: str
     learnt_from: str
     shapes: Floats
     correctives: Floats
+    sideways: dict[str, Floats]
 
     @classmethod
-    def unlearnt(cls) -> "BodyModel":
+    def unlearnt(cls, sideways: dict[str, Floats]) -> "BodyModel":
         entries = len(OUTLINE.names)
         return cls(
-            "unlearnt", "", np.zeros((1, entries)), np.zeros((entries, POSE_PREDICTORS + VIEW_PREDICTORS))
-        )
+            "unlearnt", "", np.zeros((1, entries)), np.zeros((entries, POSE_PREDICTORS + VIEW_PREDICTORS)), sideways)
 
     @cached_property
     def mean(self) -> Floats:
@@ -62,11 +63,14 @@ class BodyModel:
     def to_json(self) -> str:
         head = {"format": FORMAT, "format_version": FORMAT_VERSION}
         head |= {"name": self.name, "learnt_from": self.learnt_from}
+        sideways = {
+            gait: dict(zip(SIDE_POINTS, series.round(5).tolist(), strict=True)) for gait, series in self.sideways.items()
+        }
         entries = {
             name: {"people": people.round(5).tolist(), "correctives": correctives.round(5).tolist()}
             for name, people, correctives in zip(OUTLINE.names, self.shapes.T, self.correctives, strict=True)
         }
-        return json.dumps(head | {"shape": entries}).replace('}, "', '},\n"') + "\n"
+        return json.dumps(head | {"sideways": sideways, "shape": entries}).replace('}, "', '},\n"') + "\n"
 
 
 @cache
@@ -76,7 +80,8 @@ def shipped_body() -> BodyModel:
         np.array([stored["shape"][name][part] for name in OUTLINE.names])
         for part in ("people", "correctives")
     )
-    return BodyModel(stored["name"], stored["learnt_from"], people.T, correctives)
+    sideways = {gait: np.array([series[point] for point in SIDE_POINTS]) for gait, series in stored["sideways"].items()}
+    return BodyModel(stored["name"], stored["learnt_from"], people.T, correctives, sideways)
 
 
 def _build_covariance() -> Floats:

@@ -28,8 +28,10 @@ class Build(IntEnum):
 
 
 LENGTHS = np.array([0.234, 0.244, 0.112, 0.058, 0.48])
-# How far hip, knee, ankle and ball lie to the side of the path, per unit of separation, step width and toe-out.
-DEPTHS = np.array([[0.048, 0.04, 0.028, 0.036], [0, 0.4, 1, 1], [0, 0, 0, 1]])
+# The points whose distance to the side of the path gives every vertex's, and how each takes up a change of
+# step width and of toe-out.
+SIDE_POINTS = ("hip", "knee", "ankle", "toe")
+STANCE_SHARES = np.array([[0, 0.4, 1, 1], [0, 0, 0, 1]])
 # From the ankle, with the sole level.
 HEEL_POINT, BALL_POINT, TOES_HINGE = -0.03 - 0.058j, 0.082 - 0.058j, 0.075 - 0.046j
 NECK_POINT, CROWN_POINT = 0.33j, 0.03 + 0.48j
@@ -63,7 +65,7 @@ class Vertex:
     """rest: [segment] the arms. stretch: [length, segment] their change per unit of each length.
 
     turns_with: [segment] the shares in which the segments turn the skin here.
-    depth: how far it lies to the side of the path, as in DEPTHS.
+    depth: the shares of the SIDE_POINTS in its distance to the side of the path.
     """
 
     name: str
@@ -78,7 +80,7 @@ def _on_leg(name: str, down: float, arm: complex, turns_with: dict[int, float]) 
     shares = np.array([turns_with.get(segment, 0.0) for segment in range(SEGMENTS)])
     stretch = np.zeros((len(LENGTHS), SEGMENTS), complex)
     stretch[Build.THIGH, THIGH], stretch[Build.SHANK, SHANK] = -1j * min(down, 1), -1j * max(down - 1, 0)
-    return Vertex(name, LENGTHS @ stretch + shares * arm, stretch, shares, DEPTHS @ np.maximum(1 - abs(down - np.arange(4)), 0))
+    return Vertex(name, LENGTHS @ stretch + shares * arm, stretch, shares, np.maximum(1 - abs(down - np.arange(4)), 0))
 
 
 def _on_foot(name: str, arm: complex) -> Vertex:
@@ -90,13 +92,13 @@ def _on_foot(name: str, arm: complex) -> Vertex:
         vertex.turns_with[[FOOT, TOES]] = 0, 1
     vertex.stretch[Build.FOOT, FOOT:] = vertex.rest[FOOT:].real / LENGTHS[Build.FOOT]
     vertex.stretch[Build.ANKLE_HEIGHT, FOOT] = 1j * arm.imag / LENGTHS[Build.ANKLE_HEIGHT]
-    return replace(vertex, depth=DEPTHS[:, 2] + (DEPTHS[:, 3] - DEPTHS[:, 2]) * arm.real / BALL_POINT.real)
+    return replace(vertex, depth=np.array([0, 0, BALL_POINT.real - arm.real, arm.real]) / BALL_POINT.real)
 
 
 def _on_trunk(name: str, arm: complex) -> Vertex:
     only, stretch = np.eye(SEGMENTS)[0], np.zeros((len(LENGTHS), SEGMENTS), complex)
     stretch[Build.TRUNK, 0] = 1j * arm.imag / LENGTHS[Build.TRUNK]
-    return Vertex(name, only * arm, stretch, only, np.zeros(len(DEPTHS)))
+    return Vertex(name, only * arm, stretch, only, np.eye(len(SIDE_POINTS))[0])
 
 
 def _leg_side(side: str) -> list[Vertex]:
@@ -122,7 +124,7 @@ class Outline:
     names: of the entries of the shape. Both legs share theirs.
     angle: [vertex, segment] the entry of the pose that turns each arm.
     leg_sign: 1 on leg 0, -1 on leg 1, 0 on the trunk.
-    depth: [vertex, entry] toward the camera, per unit of the last entries of the build.
+    depth: [leg, side point, vertex] toward the camera, per unit that the point lies out, if leg 0 is near.
     outward: [vertex, segment] the arms' change per unit of the vertex's entry in the shape, `offset`.
     neighbours: the vertices before and after, which give the normal.
     pieces: [piece, slot] rings of vertices, padded by repeating the last. owners: a bit per piece.
@@ -217,7 +219,7 @@ def _assemble() -> Outline:
         stretch=stretch,
         outward=normal * turns_with,
         angle=angle,
-        depth=depth * leg_sign[:, None],
+        depth=np.array([(leg_sign + sign) / 2 * depth.T for sign in (1, -1)]),
         leg_sign=leg_sign,
         offset=np.array([names.index(vertex.name) if vertex.name else 0 for vertex in vertices]),
         neighbours=neighbours,

@@ -5,16 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from kinegait.conventions import Complexes, Floats
-from kinegait.model.outline import LENGTHS, OUTLINE, Build
+from kinegait.model.outline import LENGTHS, OUTLINE, STANCE_SHARES, Build
 from kinegait.model.pose import FOOT, LEGS, TOES, Pose
+
+# [step width | toe-out, vertex]
+STANCE_DEPTHS = STANCE_SHARES @ OUTLINE.depth.sum(axis=0)
 
 
 @dataclass(frozen=True)
 class Posed:
-    """points, depths, normals: [frame, vertex]. turns: [frame, pose] exp(i angle). arms: [vertex, segment]."""
+    """points, depths, normals: [frame, vertex]. usual_depths: the depths per unit of separation.
+
+    turns: [frame, pose] exp(i angle). arms: [vertex, segment].
+    """
 
     points: Complexes
     depths: Floats
+    usual_depths: Floats
     normals: Complexes
     turns: Complexes
     arms: Complexes
@@ -25,7 +32,8 @@ class Posed:
         return self.points[:, OUTLINE.landmarks]
 
 
-def pose_body(pose: Floats, shape: Floats) -> Posed:
+def pose_body(pose: Floats, shape: Floats, sideways: Floats) -> Posed:
+    """`sideways` [frame, leg, side point] is how far each lies out from the path, in the usual walker."""
     arms = (
         OUTLINE.rest + shape[: len(LENGTHS)] @ OUTLINE.stretch + OUTLINE.outward * shape[OUTLINE.offset, None]
     )
@@ -34,8 +42,10 @@ def pose_body(pose: Floats, shape: Floats) -> Posed:
     pelvis = pose[:, Pose.PELVIS_X] + 1j * pose[:, Pose.PELVIS_Y]
     twist = pose[:, Pose.TWIST_X] + 1j * pose[:, Pose.TWIST_Y]
     points = turns @ _by_angle(arms) + pelvis[:, None] + np.outer(twist, OUTLINE.leg_sign)
-    depths = pose[:, Pose.PELVIS_Z, None] + OUTLINE.depth @ shape[len(LENGTHS) : len(Build)]
-    return Posed(points, depths, turns @ _OUTWARD, turns, arms)
+    usual = np.tensordot(sideways, OUTLINE.depth, 2)
+    stance = shape[Build.STEP_WIDTH : len(Build)] @ STANCE_DEPTHS
+    depths = pose[:, Pose.PELVIS_Z, None] + shape[Build.SEPARATION] * usual + stance
+    return Posed(points, depths, usual, turns @ _OUTWARD, turns, arms)
 
 
 def _by_angle(arms: Complexes) -> Complexes:

@@ -20,9 +20,14 @@ DRIFT_COST = 0.3
 # What a reading must gain to be believed: for each body height by which it is uneven, and if it has two
 # templates, goes backwards, or has the floor slide under someone who travels.
 UNEVEN_COST, MIXED_COST, BACKWARDS_COST, BELT_COST = 0.12, 0.006, 0.03, 0.04
+# And for each leg whose template is a deformation. Those gaits are rare, and a far foot looks like a raised one.
+DEFORMED_COST = 0.012
 # The strides that a walker may pass through, as in starting and stopping, as shares of their usual one,
 # and the cost of passing to the next, in cycles' worth of votes.
 STRIDE_SHARES, CHANGE_COST = (1.2, 1.0, 0.82, 0.64, 0.47, 0.32, 0.2), 0.006
+# A stride that is shorter by a factor of e costs this much, and more if it would need the legs to go faster
+# than this many times their usual cadence.
+ODD_STRIDE_COST, MOST_HASTE = 0.03, 1.15
 # Whoever covers more body heights than the first is not on a treadmill; with less than the second, they are.
 MOST_TRAVEL_IN_PLACE, LEAST_TRAVEL = 1.5, 0.12
 # In body heights: the trunk's surging is averaged over this much travel.
@@ -112,6 +117,7 @@ class Poll:
                 score -= (
                     UNEVEN_COST * reading.stride * (abs(reading.split - 0.5) + abs(reading.lag - 0.5))
                     + MIXED_COST * (reading.templates[0] is not reading.templates[1])
+                    + DEFORMED_COST * sum(template.cycles == 0 for template in reading.templates)
                     + BACKWARDS_COST * (path[-1] < path[0])
                     + BELT_COST * (cadence is not None and self._travel > LEAST_TRAVEL)
                 )
@@ -131,7 +137,11 @@ class Poll:
         ladder = [reading.stretched(share) for share in STRIDE_SHARES]
         votes = np.stack([self._votes(spans, np.array([candidate.shift]))[0] for spans in self._spans(ladder)], axis=1)
         steps = np.column_stack([self._steps(rung, candidate.cadence) for rung in ladder])
-        _, rungs, path = gather(votes, steps, DRIFT_COST / (cycles * len(PHASES)), CHANGE_COST / cycles)
+        rates = averaged(abs(steps), SETTLING_SPAN * len(steps) / cycles)
+        usual = rates[:, STRIDE_SHARES.index(1)]
+        haste = np.maximum(rates / (usual @ usual / usual.sum()) - MOST_HASTE, 0)
+        costs = (DRIFT_COST * haste - ODD_STRIDE_COST * np.log(STRIDE_SHARES).clip(max=0)) / len(steps)
+        _, rungs, path = gather(votes - costs[..., None].astype(np.float32), steps, DRIFT_COST / (cycles * len(PHASES)), CHANGE_COST / cycles)
         span = SETTLING_SPAN * len(path) / cycles
         phase = smoothed(self.course.progress, path / len(PHASES), span)
 

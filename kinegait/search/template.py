@@ -27,7 +27,7 @@ class Template:
     """One leg over a cycle that starts as its foot lands, with the heel at x = 0, in body heights.
 
     descriptors: [point, term] of each path, less the steady advance of one `stride` per cycle.
-    people, cycles: how many it was learnt from.
+    people, cycles: how many it was learnt from; none if it is another one deformed.
     """
 
     name: str
@@ -56,7 +56,7 @@ class Template:
         return float(self.descriptors[HIP, 0].imag)
 
     def with_paths(self, name: str, paths: Complexes) -> "Template":
-        return replace(self, name=name, descriptors=describe(PHASES, paths, HARMONICS))
+        return replace(self, name=name, people=0, cycles=0, descriptors=describe(PHASES, paths, HARMONICS))
 
     def to_json(self) -> str:
         pairs = np.stack([self.descriptors.real, self.descriptors.imag], axis=-1).round(5)

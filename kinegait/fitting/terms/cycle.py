@@ -24,7 +24,7 @@ from kinegait.smoothing import averaged
 TRUNK = (
     ((1.0, 0.01, 0.006), 1.6, 15.0),  # pelvis x, which may wander far, but smoothly
     ((0.05, 0.004, 0.005), 0.003, 0.25),  # pelvis y
-    ((1e-4, 0.012), 0.012, 1.0),  # pelvis z
+    ((1e-4, 0.005), 0.012, 1.0),  # pelvis z
     ((0.003, 0.004), 0.001, 0.3),  # twist x
     ((0.003, 0.002), 0.001, 0.3),  # twist y
     ((0.12, 0.015, 0.012), 0.015, 0.6),  # lean
