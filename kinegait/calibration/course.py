@@ -77,7 +77,7 @@ class Course:
 
 
 def find_courses(silhouettes: Silhouettes) -> list[Course]:
-    """The walker's course, with x the way they travel. If the picture cuts them, one for each likely size."""
+    """The walker's course, with x the way they travel. There are several if the picture cuts the body, or shows a tilted floor."""
     extremes = find_extremes(silhouettes)
     clock = silhouettes.clock
     progress = (clock - clock[0]) / np.ptp(clock) - 0.5
@@ -85,14 +85,14 @@ def find_courses(silhouettes: Silhouettes) -> list[Course]:
     courses = []
     tops = (WALKING_STATURE,) if extremes.head_in_view else CUT_HEIGHTS
     for bottom, top in product((0.0,) if extremes.soles_in_view else (0.0, *CUT_SHINS), tops):
-        camera, advance = _calibrate(extremes, (bottom + SOLE_HEIGHT, top), silhouettes.scene_size, progress)
-        courses.append(Course(camera, advance, progress, origins, extremes.head_in_view, bottom > 0, extremes.recentred))
+        for camera, advance in _calibrate(extremes, (bottom + SOLE_HEIGHT, top), silhouettes.scene_size, progress):
+            courses.append(Course(camera, advance, progress, origins, extremes.head_in_view, bottom > 0, extremes.recentred))
     return courses
 
 
 def _calibrate(
     extremes: Extremes, span: tuple[float, float], size: tuple[float, float], progress: Floats
-) -> tuple[Camera, Floats]:
+) -> list[tuple[Camera, Floats]]:
     """Gauss-Newton on the heights of the silhouette's bottom and top, which should be those of `span`."""
     bottom, top = span
     seen = np.flatnonzero(extremes.seen)
@@ -134,26 +134,30 @@ def _calibrate(
         camera = camera.moved(np.linalg.solve(precision, pull + slopes @ (weights * misses)))
         along = np.clip(middle[0].real, along - 0.5, along + 0.5)
 
-    if extremes.head_in_view:
-        camera = _levelled(camera, float(np.mean((high - low)[0].real)))
-    advance = np.interp(np.arange(len(seen)), used, along)
+    cameras = [camera, *_as_ramp(camera, float(np.mean((high - low)[0].real)))]
+    guess = np.interp(np.arange(len(seen)), used, along)
+    return [(each, _steady(progress, progress[seen], _advance(each, hips, guess))) for each in cameras]
+
+
+def _advance(camera: Camera, hips: Complexes, advance: Floats) -> Floats:
+    """Where along the path the hips are seen, by Newton's steps from a guess."""
     for _ in range(2):
         matrices = camera.matrices(camera.parameters[None], advance, 0 * advance)[0]
         found = back_project(matrices, camera.parameters[Parameter.BARREL], hips[:, None])[:, 0].real
         advance = np.clip(found, advance - 0.5, advance + 0.5)
-    return camera, _steady(progress, progress[seen], advance)
+    return advance
 
 
-def _levelled(camera: Camera, lean: float) -> Camera:
-    """A floor that is tilted under an upright walker is a ramp, and no roll of the camera.
+def _as_ramp(camera: Camera, lean: float) -> list[Camera]:
+    """A floor that is tilted under an upright walker may be a ramp, and no roll of the camera.
 
     `lean` is how far the crown is ahead of the soles, square to the floor.
     """
     roll = camera.parameters[Parameter.ROLL]
     slope = -camera.facing * np.tan(roll)
     if abs(roll) < LEAST_RAMP or (lean - USUAL_LEAN) / slope < UPRIGHT_SHARE:
-        return camera
-    return replace(camera.changed(roll=-roll), slope=float(slope))
+        return []
+    return [replace(camera.changed(roll=-roll), slope=float(slope))]
 
 
 def _steady(times: Floats, seen_at: Floats, x: Floats) -> Floats:

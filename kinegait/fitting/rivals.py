@@ -6,8 +6,7 @@ they pass. But only in the true reading do the planted feet stay put, and one le
 
 from collections.abc import Callable
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 from kinegait.fitting.equations import Solution
 from kinegait.fitting.fit import Fit
@@ -32,7 +31,7 @@ class Trial:
     solution: Solution
     support: Support
 
-    @property
+    @cached_property
     def merit(self) -> float:
         sureness = min(abs(parallax(self.fit, self.solution)) / SURE_PARALLAX, 1)
         return _merit(self.fit.candidate, self.support.agreement, sureness, sliding(self.fit, self.support.measured))
@@ -41,13 +40,14 @@ class Trial:
 def choose(candidates: list[Candidate], attempt: Callable[[Candidate], Trial]) -> tuple[Trial, float]:
     """The best trial, and its margin in votes. A rival that could not catch up is not tried."""
     best = attempt(candidates[0])
-    merit, runner_up = best.merit, -np.inf
+    merits = [best.merit]
     for rival in candidates[1:]:
-        theirs = _merit(rival, best.support.agreement + AGREEMENT_TO_GAIN, 1, LEAST_SLIDING)
-        if theirs > merit and (theirs := (trial := attempt(rival)).merit) > merit:
-            best, merit, theirs = trial, theirs, merit
-        runner_up = max(runner_up, theirs)
-    return best, float(min(merit - runner_up, 1))
+        merit = _merit(rival, best.support.agreement + AGREEMENT_TO_GAIN, 1, LEAST_SLIDING)
+        if merit > best.merit and (merit := (trial := attempt(rival)).merit) > best.merit:
+            best = trial
+        merits.append(merit)
+    margins = [best.merit - merit for rival, merit in zip(candidates, merits, strict=True) if rival.is_rival_of(best.fit.candidate)]
+    return best, min(margins, default=1.0)
 
 
 def _merit(candidate: Candidate, agreement: float, sureness: float, sliding: float) -> float:

@@ -23,8 +23,6 @@ STRETCHES, STRIDES = (0.8, 1.0, 1.22), np.geomspace(0.1, 2.0, 18)
 UNEVEN_SPLITS = (0.72, 0.95)
 # Longer steps than this, in body heights, are not a limp's.
 LONGEST_UNEVEN_STEP = 0.5
-# Readings are rivals if their cadences differ by more than this share.
-SAME_CADENCE = 0.2
 # Rivals this close to the best are looked into, up to this many.
 CLOSE_MARGIN, MOST_RIVALS = 0.08, 3
 NEIGHBOUR_ROUNDS = 3
@@ -44,7 +42,7 @@ def gather_evidence(silhouettes: Silhouettes, courses: Sequence[Course], family:
     Returns
     -------
     list of Candidate
-        The best reading, then its rivals at other cadences or facing the other way.
+        The best reading, then its rivals at other cadences or facing the other way, and with another foot contact.
 
     Examples
     --------
@@ -84,7 +82,16 @@ def gather_evidence(silhouettes: Silhouettes, courses: Sequence[Course], family:
         else rival
         for rival in rivals
     )
+    rivals += _other_contacts(rivals[0], by_facing[rivals[0].course.camera.facing], family)
     return [by_facing[rival.course.camera.facing].stride_by_stride(rival) for rival in rivals]
+
+
+def _other_contacts(best: Candidate, poll: Poll, family: Sequence[Template]) -> list[Candidate]:
+    """The best reading in which either foot lands otherwise, if it is close. The votes hardly see a heel."""
+    on_toes = [template.on_toes for template in best.reading.templates]
+    readings = [r for r in _neighbours(best.reading, family) if [t.on_toes for t in r.templates] != on_toes]
+    others = sorted(poll.on(readings, [best.cadence], np.array([best.shift])), key=lambda other: -other.score)
+    return [other for other in others[:1] if other.score > best.score - CLOSE_MARGIN]
 
 
 def _at_all_strides(plain: list[Reading]) -> list[Reading]:
@@ -105,11 +112,7 @@ def _rivals(candidates: Iterable[Candidate]) -> list[Candidate]:
     """The best of each distinct cadence and facing, best first."""
     rivals: list[Candidate] = []
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
-        if len(rivals) < MOST_RIVALS and not any(
-            candidate.course.camera.facing == better.course.camera.facing
-            and abs(candidate.cycles - better.cycles) <= SAME_CADENCE * abs(better.cycles)
-            for better in rivals
-        ):
+        if len(rivals) < MOST_RIVALS and all(candidate.is_rival_of(better) for better in rivals):
             rivals.append(candidate)
     return rivals
 

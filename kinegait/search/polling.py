@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kinegait.calibration import Course
-from kinegait.conventions import HIP, Complexes, Floats, Ints
+from kinegait.conventions import HIP, POINTS, Complexes, Floats, Ints
 from kinegait.search.reading import Reading
 from kinegait.search.side_view import CELL, SideView
 from kinegait.search.voting import gather, leg_spans, vote
@@ -34,6 +34,8 @@ MOST_TRAVEL_IN_PLACE, LEAST_TRAVEL = 1.5, 0.12
 SURGE_SPAN = 0.12
 # In cycles: the phases and strides that single frames chose are averaged over this long.
 SETTLING_SPAN = 0.08
+# Cadences within this share of each other count the same steps.
+SAME_CADENCE = 0.2
 
 # The cycles in the pass of someone on a belt. With None the floor stands still, so that the feet must land
 # one stride apart, and the distance walked gives the phase.
@@ -67,6 +69,11 @@ class Candidate:
     @property
     def cadence(self) -> Cadence:
         return self.cycles if self.in_place else None
+
+    def is_rival_of(self, other: "Candidate") -> bool:
+        """Whether it counts other steps, or has the walker face the other way."""
+        same_cadence = abs(self.cycles - other.cycles) <= SAME_CADENCE * abs(other.cycles)
+        return not same_cadence or self.course.camera.facing != other.course.camera.facing
 
     def place(self, phase: Floats) -> Complexes:
         """[frame, leg, point] as `Reading.place`, at each frame's own stride."""
@@ -158,6 +165,7 @@ class Poll:
 
     def _spans(self, readings: Sequence[Reading]) -> Ints:
         points = np.array([reading.place(PHASES) / self._stature(reading) for reading in readings])
+        points = points.reshape(len(readings), len(PHASES), 2, len(POINTS))
         return leg_spans(points - points[:, :, :, HIP].real.mean(axis=2)[..., None, None], self._girth)
 
     def _votes(self, spans: Ints, shifts: Ints) -> Floats:

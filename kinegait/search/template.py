@@ -52,6 +52,10 @@ class Template:
         return "walking" if np.mean(self._speeds[ANKLE] < 1) > LEAST_WALKING_STANCE else "running"
 
     @property
+    def on_toes(self) -> bool:
+        return not self.planted[0].any()
+
+    @property
     def hip_height(self) -> float:
         return float(self.descriptors[HIP, 0].imag)
 
