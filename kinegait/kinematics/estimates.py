@@ -17,8 +17,9 @@ FINDING_SDS, CHANGE_SDS = 3.5, 3.5
 FREE_CHANGE_SDS = 2.5
 # The range that is shown as healthy.
 RANGE_SDS = 2.0
-# The errors are this many times the usual ones in a result that gives no uncertainty, as format 1 does not.
-WITHOUT_UNCERTAINTY = 1.5
+# The errors are this many times the usual ones in a result that gives no uncertainty. Those are of model
+# 0.1.0, which often lost the foot against the floor.
+WITHOUT_UNCERTAINTY, FOOT_WITHOUT_UNCERTAINTY = 2, 5
 FEWEST_STRIDES_FOR_SD = 3
 # These are chosen freely, so they are held against the usual ones and not against those at the same speed.
 FREE = ("speed_heights_s", "cadence_steps_per_min")
@@ -89,7 +90,9 @@ class Estimates:
         if name in FREE and kind == "spread":
             return errors[kind]
         worse = self.uncertainty(name) / errors["uncertainty"]
-        return errors[kind] * (WITHOUT_UNCERTAINTY if np.isnan(worse) else max(worse, 1))
+        if np.isnan(worse):
+            worse = FOOT_WITHOUT_UNCERTAINTY if name.startswith(("foot", "ankle")) else WITHOUT_UNCERTAINTY
+        return errors[kind] * max(worse, 1)
 
     def _sampling(self, name: str, side: str | None) -> float:
         spread = max(norms.rows("errors")[name]["stride"], self.sd(name, side) or 0)
