@@ -12,6 +12,8 @@ from kinegait.trajectories import Trajectories
 MOST_OBLIQUE_DEG = 38
 # The share of the legs' silhouette that the best template must win, and of its outline that must meet an edge.
 LEAST_VOTES, LEAST_AGREEMENT = 0.15, 0.5
+# People in coats and with bags stay under this. See `BodyModel.strangeness`.
+MOST_STRANGE = 4.0
 LEAST_FRAMES = 4
 # Two steps, less the little that a clip trimmed by eye may lack.
 LEAST_CYCLES = 0.7
@@ -38,6 +40,12 @@ def check_fit(fitted: FittedPass) -> FittedPass:
         or support.measured.any(axis=1).sum() < LEAST_FRAMES
     ):
         raise NoWalkError(NOT_A_GAIT, cause="not_a_gait")
+    if fit.body.strangeness(fit.shape) > MOST_STRANGE:
+        raise NoWalkError(
+            "What moves does not have the shape of a person seen from the side: it may be an animal, or someone "
+            "facing the camera or stepping sideways. Film one person who walks across the picture.",
+            cause="not_a_person",
+        )
     seen = np.abs(np.gradient(fit.phase))[support.measured.any(axis=1)].sum()
     if seen < LEAST_CYCLES:
         raise NoWalkError(

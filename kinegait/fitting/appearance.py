@@ -54,9 +54,13 @@ def describe_appearance(evidence: Image, fit: Fit, measured: Bools) -> dict[str,
 
 def describe_clothes(colours: Image, fit: Fit, measured: Bools, near: int) -> dict[str, tuple[float, ...]]:
     """The usual colour at the middle of the trunk, and of the `near` leg's thigh and shank."""
-    hip, knee, ankle = (fit.pixels[:, OUTLINE.landmarks[near, joint]] for joint in (HIP, KNEE, ANKLE))
-    middles = np.column_stack([fit.pixels[:, OUTLINE.neck] + hip, hip + knee, knee + ankle]) / 2
-    seen = colours_at(colours, middles)[measured.any(axis=1)]
+    hip, knee, ankle = (fit.pixels[:, OUTLINE.landmarks[near, joint], None] for joint in (HIP, KNEE, ANKLE))
+    neck = fit.pixels[:, OUTLINE.neck, None]
+    # Several points of each, since an arm hides some.
+    along, across = np.array([0.3, 0.5, 0.7]), np.array([-0.1j, 0, 0.1j])
+    shares = np.add.outer(along, across).ravel()
+    points = np.stack([top + shares * (end - top) for top, end in ((neck, hip), (hip, knee), (knee, ankle))], axis=2)
+    seen = colours_at(colours, points)[measured.any(axis=1)].reshape(-1, 3, 3)
     return {
         part: tuple(np.nanmedian(shades, axis=0).tolist())
         for part, shades in zip(("trunk", "thigh", "shank"), np.swapaxes(seen, 0, 1), strict=True)

@@ -1,54 +1,74 @@
 """When a foot comes down and lifts off, as a force plate would time it.
 
-The ankle's speed along the floor tells (after Ghoussayni et al. 2004). It is the best measured point of
-the foot, and does not care which part lands first. The thresholds are fitted to force plates.
+Speeds over the floor tell (after Ghoussayni et al. 2004). A foot has landed when its ankle slows, whichever
+part lands first, and has left when its toe speeds up. The rules are fitted to force plates.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.conventions import Floats
+from kinegait.conventions import Complexes, Floats
 
-# Shares of the walking speed at which the ankle moves as the foot lands, and as it leaves.
-LANDING_SPEED = {"walking": 0.55, "running": 0.4}
-LEAVING_SPEED = {"walking": 1.1, "running": 0.57}
-# The heel rises by much the same however short the stride, which adds this many body heights a cycle.
-HEEL_RISE = {"walking": 0.15, "running": 0.0}
-# A swing reaches this many times the walking speed, and covers this share of the longest one.
-LEAST_PEAK, LEAST_SWING = 1.2, 0.3
-USUAL_STRIDE = 0.75
+
+@dataclass(frozen=True)
+class Rule:
+    """A point is moving while its velocity along `direction` (forward + i up) is above a threshold.
+
+    That is a `share` of the walking speed, plus `per_cycle` body heights a cycle.
+    """
+
+    direction: complex
+    share: float
+    per_cycle: float
+
+    def excess(self, pace: Complexes, stride: float) -> Floats:
+        return (pace * np.conj(self.direction)).real - self.share - self.per_cycle / stride
+
+
+LANDING = {"walking": Rule(1 - 1.2j, 0.84, -0.05), "running": Rule(1 - 1.2j, 0.57, 0.08)}
+LEAVING = {"walking": Rule(1 + 0.68j, 0.73, 0.16), "running": Rule(1j, 0.41, -0.2)}
+# In a swing the ankle is faster than the first share of the walking speed throughout, and at some time than
+# the second. It covers this share of the longest swing.
+LEAST_PACE, LEAST_PEAK, LEAST_SWING = 0.3, 1.0, 0.2
+# In body heights: the stride if no swing was seen whole, and the shortest that the rules hold for.
+USUAL_STRIDE, SHORTEST_STRIDE = 0.75, 0.12
 
 
 def walking_speed(clock: Floats, x: Floats) -> float:
     """The trunk's usual speed. It is averaged over distance, not time, so that a pause does not lower it."""
     seen = np.isfinite(x)
-    speeds, intervals = np.diff(x[seen]) / np.diff(clock[seen]), np.diff(clock[seen])
-    distances = np.maximum(speeds * intervals, 0)
-    return float(speeds @ distances / distances.sum()) if distances.any() else 0.0
+    distances = np.maximum(np.diff(x[seen]), 0)
+    return float(distances**2 @ (1 / np.diff(clock[seen])) / distances.sum()) if distances.any() else 0.0
 
 
-def find_contacts(clock: Floats, ankle_x: Floats, speed: float, gait: str) -> tuple[Floats, Floats]:
-    """The times at which a foot lands, and those at which it leaves. NaN in `ankle_x` is a gap."""
-    pace = np.diff(ankle_x) / np.diff(clock) / speed
+def find_contacts(clock: Floats, ankle: Complexes, toe: Complexes, speed: float, gait: str) -> tuple[Floats, Floats]:
+    """The times at which a foot lands, and those at which it leaves. NaN in a path is a gap."""
+    ankle_pace, toe_pace = (np.diff(path) / np.diff(clock) / speed for path in (ankle, toe))
     between = (clock[1:] + clock[:-1]) / 2
-    edges = np.flatnonzero(np.diff(pace > LANDING_SPEED[gait], prepend=False, append=False)).reshape(-1, 2)
-    swings = [(first, end) for first, end in edges if pace[first:end].max() > LEAST_PEAK]
-    known = np.pad(np.isfinite(pace), 1)
-    lengths = {(a, b): ankle_x[b] - ankle_x[a] for a, b in swings if known[a] and known[b + 1]}
-    stride = max(lengths.values(), default=USUAL_STRIDE)
-
-    def crossing(after: int, level: float) -> float:
-        share = (level - pace[after - 1]) / (pace[after] - pace[after - 1])
-        return float(between[after - 1] + share * (between[after] - between[after - 1]))
+    runs = np.flatnonzero(np.diff(ankle_pace.real > LEAST_PACE, prepend=False, append=False)).reshape(-1, 2)
+    swings = [(first, end) for first, end in runs if ankle_pace.real[first:end].max() > LEAST_PEAK]
+    known = np.pad(np.isfinite(ankle_pace), 1)
+    lengths = {(a, b): (ankle[b] - ankle[a]).real for a, b in swings if known[a] and known[b + 1]}
+    longest = max(lengths.values(), default=USUAL_STRIDE)
 
     landings, leavings = [], []
     for first, end in swings:
-        if lengths.get((first, end), stride) < LEAST_SWING * stride:
+        length = lengths.get((first, end), longest)
+        if length < LEAST_SWING * longest:
             continue
-        if known[end + 1]:
-            landings.append(crossing(end, LANDING_SPEED[gait]))
-        level = LEAVING_SPEED[gait] + HEEL_RISE[gait] / stride
-        level = min(level, 0.7 * pace[first:end].max()) if known[end + 1] else level
-        fast = first + np.flatnonzero(pace[first:end] > level)
-        if len(fast) and known[fast[0]]:
-            leavings.append(crossing(fast[0], level))
+        # A short step, as in stopping, is slower too.
+        scale, stride = np.sqrt(longest / length), max(length, SHORTEST_STRIDE)
+        fastest = first + ankle_pace.real[first:end].argmax()
+        after, before = slice(fastest, end + 2), slice(max(first - 2, 0), end)
+        landings += _first_rise(between[after], -LANDING[gait].excess(scale * ankle_pace[after], stride))
+        leavings += _first_rise(between[before], LEAVING[gait].excess(scale * toe_pace[before], stride))
     return np.array(landings), np.array(leavings)
+
+
+def _first_rise(times: Floats, values: Floats) -> list[float]:
+    """When the values first turn positive, if they are seen to."""
+    rise = int(np.argmax(values > 0))
+    if rise == 0 or np.isnan(values[rise - 1]):
+        return []
+    return [float(np.interp(0, values[rise - 1 : rise + 1], times[rise - 1 : rise + 1]))]

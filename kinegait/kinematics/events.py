@@ -32,14 +32,13 @@ def find_events(walk: Trajectories) -> list[Event]:
         return []
     events = []
     for leg in range(2):
-        ankle = walk.points[:, leg, ANKLE, 0]
+        ankle, toe = (walk.points[:, leg, point] @ np.array([1, 1j]) for point in (ANKLE, TOE))
         if walk.backwards:
             # With time reversed it is close to a forward walk, in which leaving is landing.
-            leavings, landings = (
-                -times for times in find_contacts(-walk.clock[::-1], -ankle[::-1], speed, walk.gait)
-            )
+            rewound = find_contacts(-walk.clock[::-1], -ankle[::-1].conj(), -toe[::-1].conj(), speed, walk.gait)
+            leavings, landings = (-times for times in rewound)
         else:
-            landings, leavings = find_contacts(walk.clock, ankle, speed, walk.gait)
+            landings, leavings = find_contacts(walk.clock, ankle, toe, speed, walk.gait)
         events += [_event(walk, leg, "heel_strike", clock) for clock in landings]
         events += [_event(walk, leg, "toe_off", clock) for clock in leavings]
     return sorted(events, key=lambda event: event.clock)

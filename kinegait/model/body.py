@@ -60,6 +60,10 @@ class BodyModel:
         covariance[len(Build) :, len(Build) :] += _outline_covariance()
         return np.linalg.inv(covariance)
 
+    def strangeness(self, shape: Floats) -> float:
+        """The mean square of a shape's standard scores, which is about 1 for people like those learnt."""
+        return float((shape - self.mean) @ self.precision @ (shape - self.mean) / len(shape))
+
     def to_json(self) -> str:
         head = {"format": FORMAT, "format_version": FORMAT_VERSION}
         head |= {"name": self.name, "learnt_from": self.learnt_from}

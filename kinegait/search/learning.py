@@ -75,7 +75,7 @@ def cycles_of(walk: JointPaths) -> Iterator[tuple[float, Complexes]]:
         return
     speed = walking_speed(walk.time_s, hips)
     for leg in np.swapaxes(walk.points, 0, 1):
-        landings, _ = find_contacts(walk.time_s, leg[:, ANKLE].real, speed, "walking")
+        landings, _ = find_contacts(walk.time_s, leg[:, ANKLE], leg[:, TOE], speed, "walking")
         for start, end in pairwise(landings):
             times = start + np.r_[PHASES, 1] * (end - start)
             paths = np.array([np.interp(times, walk.time_s, path) for path in leg.T])
