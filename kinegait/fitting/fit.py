@@ -42,7 +42,7 @@ class Fit:
     def start(cls, candidate: Candidate, body: BodyModel) -> "Fit":
         """Where the search left the legs, on an average body."""
         course, phase = candidate.course, candidate.phase
-        spline = Spline.over(course.progress * np.abs(np.diff(phase)).sum())
+        spline = Spline.over(course.progress * max(np.abs(np.diff(phase)).sum(), 0.5))
         fit = cls(
             candidate=candidate,
             phase=phase,

@@ -26,7 +26,7 @@ class Rule:
         return (pace * np.conj(self.direction)).real - self.share - self.per_cycle / stride
 
 
-LANDING = {"walking": Rule(1 - 1.2j, 0.84, -0.05), "running": Rule(1 - 1.2j, 0.57, 0.08)}
+LANDING = {"walking": Rule(1 - 0.5j, 0.72, -0.05), "running": Rule(1 - 1.2j, 0.57, 0.08)}
 LEAVING = {"walking": Rule(1 + 0.68j, 0.73, 0.16), "running": Rule(1j, 0.41, -0.2)}
 # In a swing the ankle is faster than the first share of the walking speed throughout, and at some time than
 # the second. It covers this share of the longest swing.
