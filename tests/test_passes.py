@@ -8,7 +8,7 @@ import pytest
 
 from kinegait import InputError, NoWalkError
 from kinegait.camera import transform
-from kinegait.silhouettes import find_passes, takes
+from kinegait.silhouettes import find_passes, windows
 from kinegait.simulate import simulate
 from kinegait.sources import Frame, Recording
 
@@ -91,33 +91,31 @@ def test_people_who_cross_are_followed_to_the_end(walk, person, heading):
 
 
 def test_asking_for_someone_who_is_not_there(walk):
-    with pytest.raises(NoWalkError, match="Fewer people"):
+    with pytest.raises(NoWalkError, match="fewer people"):
         spans(walk.masks, person=2)
 
 
-def test_a_treadmill_video_needs_the_background(treadmill):
+def test_a_treadmill_video_needs_no_background(treadmill):
     frames = filmed(treadmill)[:90]
-    assert spans(frames, background=treadmill.background) == [(0, 89)]
-    with pytest.raises(NoWalkError, match="--background"):
-        spans(frames)
+    assert spans(frames, background=treadmill.background) == spans(frames) == [(0, 89)]
     with pytest.raises(InputError, match="180 x 320"):
         spans(frames, background=treadmill.background.swapaxes(0, 1))
 
 
 def test_a_long_pass_comes_in_overlapping_windows(treadmill, monkeypatch):
-    monkeypatch.setattr(takes, "MAX_TAKE_FRAMES", 100)
-    monkeypatch.setattr(takes, "MIN_TAKE_S", 1)
+    monkeypatch.setattr(windows, "MAX_WINDOW_FRAMES", 100)
+    monkeypatch.setattr(windows, "MIN_WINDOW_S", 1)
     passes = list(find_passes(recording(treadmill.masks)))
     assert [each.continues for each in passes] == [False, True, True]
     assert [tuple(each.silhouettes.frames[[0, -1]]) for each in passes] == [(0, 99), (70, 169), (140, 239)]
 
 
-@pytest.mark.parametrize("take_frames", [170, 200, 260])
-def test_passes_do_not_depend_on_where_takes_end(images, take_frames, monkeypatch):
+@pytest.mark.parametrize("window_frames", [170, 200, 260])
+def test_passes_do_not_depend_on_where_windows_end(images, window_frames, monkeypatch):
     long = np.concatenate([images, images[::-1]] * 2)
     whole = spans(long)
-    monkeypatch.setattr(takes, "MAX_TAKE_FRAMES", take_frames)
-    monkeypatch.setattr(takes, "MIN_TAKE_S", 1)
+    monkeypatch.setattr(windows, "MAX_WINDOW_FRAMES", window_frames)
+    monkeypatch.setattr(windows, "MIN_WINDOW_S", 1)
     joined = []
     for each in find_passes(recording(long)):
         first, last = each.silhouettes.frames[[0, -1]]
@@ -175,13 +173,16 @@ def test_a_crowd_is_refused(walk):
         spans(crowd)
 
 
-def test_a_camera_that_travels_with_the_walker_is_refused(treadmill):
+def test_a_camera_that_travels_with_the_walker_keeps_them_in_place(treadmill):
     share = treadmill.masks[:90, ..., None] / 255
     sliding = np.array([np.roll(treadmill.background, -2 * index, axis=1) for index in range(90)])
     # Nearer things slide faster, which no turn of the camera explains.
     sliding[:, 120:] = [np.roll(frame[120:], -index, axis=1) for index, frame in enumerate(sliding)]
-    with pytest.raises(NoWalkError, match="follow the walker"):
-        spans((sliding + share * (filmed(treadmill)[:90] - sliding.astype(float))).astype(np.uint8))
+    frames = (sliding + share * (filmed(treadmill)[:90] - sliding.astype(float))).astype(np.uint8)
+    (found,) = find_passes(recording(frames))
+    silhouettes = found.silhouettes
+    assert len(silhouettes.frames) > 85
+    assert np.ptp(silhouettes.origins[:, 0]) < 0.1 * silhouettes.evidence.shape[1]
 
 
 def test_a_distant_walker_is_refused(walk):

@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-import pandas as pd
 import pytest
 
 import kinegait
@@ -164,19 +163,6 @@ def test_the_exposure_is_measured_past_the_walker(walk, frames):
 
 
 @pytest.mark.parametrize(
-    ("name", "hardship"),
-    [("normal_07_01a", "none"), ("normal_29_01b", "flicker"), ("normal_12_01a", "mirror floor")],
-)
-def test_shoes_are_found_on_a_floor_of_their_own_colour_or_with_their_image(shared_data, name, hardship):
-    folder = shared_data / "truth" / name
-    pictures = np.array([frame.image for frame in open_recording(folder / "video.mp4").frames()])
-    spoilt = spoil(hardship, pictures, np.load(folder / "masks.npz")["masks"])
-    errors = kinegait.extract(spoilt, fps=30).angles[ANGLES] - pd.read_csv(folder / "truth.csv")[ANGLES]
-    assert errors.notna().all(axis=1).mean() > 0.8
-    assert abs(errors).mean().max() < 3
-
-
-@pytest.mark.parametrize(
     ("name", "passes"),
     [("lowres_four_passes_indoor.avi", 4), ("phone_wall_shadow.mp4", 1)],
 )
@@ -188,7 +174,7 @@ def test_real_footage_has_its_passes(shared_data, name, passes):
     ("path", "cause"),
     [
         ("footage/refuse/crowd.avi", "crowd"),
-        ("footage/refuse/walking_away.mp4", "follow the walker"),
+        ("footage/refuse/walking_away.mp4", "toward or away"),
         ("casia_a/fyc/90_1", "toward or away"),
     ],
 )

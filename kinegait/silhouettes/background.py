@@ -14,7 +14,7 @@ SAMPLES = 13
 
 
 @dataclass(frozen=True)
-class Plate:
+class Background:
     """A part of the empty scene, whose top-left pixel is at `origin` (xy).
 
     cells: `colours`, perhaps halved, and the other two have its size.
@@ -31,11 +31,15 @@ class Plate:
     origin: tuple[int, int]
 
     @classmethod
-    def median_of(cls, samples: Image, usable: Image, origin: tuple[int, int], cell: int = 1) -> "Plate":
-        """`samples` is [sample, row, column, BGR], and `usable` is 255 where one shows the empty scene."""
-        colours = median(samples, usable)
-        size = colours.shape[1] // cell, colours.shape[0] // cell
-        cells, usable = shrink(colours, size), np.ascontiguousarray(usable[:, ::cell, ::cell])
+    def median_of(
+        cls,
+        samples: Image,
+        usable: Image,
+        origin: tuple[int, int],
+    ) -> "Background":
+        """`samples` is [sample, row, column, BGR], and `usable` is 255 in cells that show the scenery."""
+        colours, size = median(samples, usable), usable.shape[:0:-1]
+        cells = shrink(colours, size)
         changes = np.array([_grey(cv2.absdiff(shrink(one, size), cells)) for one in samples])
         unrest = cv2.blur(_median_of_usable(changes, usable), (3, 3))
         edges = cv2.morphologyEx(_grey(cells), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
@@ -75,23 +79,27 @@ def exposure_gain(picture: Image, reference: Image, usable: Image) -> Floats:
 
 
 def median(samples: Image, usable: Image) -> Image:
-    """See `Plate.median_of`."""
-    flat = *samples.shape[:2], -1
-    usable = cv2.cvtColor(usable.reshape(-1, usable.shape[2]), cv2.COLOR_GRAY2BGR)
-    return _median_of_usable(samples.reshape(flat), usable.reshape(flat)).reshape(samples.shape[1:])
+    """See `Background.median_of`."""
+    flat = samples.reshape(*samples.shape[:2], -1)
+    rows = usable.reshape(-1, usable.shape[2])
+    if rows.shape[1] < samples.shape[2]:
+        rows = cv2.merge([rows, rows]).reshape(len(rows), -1)
+    flags = cv2.cvtColor(rows, cv2.COLOR_GRAY2BGR).reshape(*usable.shape[:2], -1)
+    return _median_of_usable(flat, flags).reshape(samples.shape[1:])
 
 
 @kernel
 def _median_of_usable(samples: Image, usable: Image) -> Image:
     """Unusable values become 0 and 255 in turn, which keeps the median and spares the sort any branch."""
     count, rows, columns = samples.shape
+    cell = rows // usable.shape[1]
     median = np.empty((rows, columns), np.uint8)
     ranked = np.empty((count, columns), np.uint8)
     filler = np.empty(columns, np.uint8)
     for row in range(rows):
         filler[:] = 0
         for sample in range(count):
-            values, flags, newest = samples[sample, row], usable[sample, row], ranked[sample]
+            values, flags, newest = samples[sample, row], usable[sample, row // cell], ranked[sample]
             for column in range(columns):
                 newest[column] = (values[column] & flags[column]) | (filler[column] & ~flags[column])
                 filler[column] ^= ~flags[column]

@@ -1,6 +1,6 @@
 """Walker or scenery? Two histograms for each band of height, learnt from the pass itself.
 
-One is of the walker's colours. The other is of the factor by which scenery departs from the plate,
+One is of the walker's colours. The other is of the factor by which scenery departs from the background,
 which takes in noise, shadows and reflections alike. In logarithms of colour a factor is a shift,
 so the two are densities in the same space, and their ratio is the odds.
 """
@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from kinegait.compiled import kernel
-from kinegait.conventions import Floats, Image, Ints
-from kinegait.silhouettes.background import Plate
+from kinegait.conventions import Bools, Floats, Image, Ints
+from kinegait.silhouettes.background import Background
 
 BANDS = 12
 ODDS_UNIT = 16  # log odds are stored in sixteenths
 MAX_ODDS = 6 * ODDS_UNIT
-ROUNDS = 2  # with more, a shoe on a plain floor drifts over to the scenery
+UNLIKELY = 0.03  # a chance of being the walker that is as good as none
 SPILL = 0.35  # of a count into each neighbouring bin
 # Added to what is learnt, as shares of it: a colour or a change that was not in the sample, and a
 # shadow, which darkens without changing the hue. That is rarer where the change is sharp, which is
@@ -25,8 +25,14 @@ STRAY_COLOUR, STRAY_CHANGE = 0.01, 0.001
 SMOOTH_SHADOW, SHARP_SHADOW = 0.2, 0.01
 # In natural logarithms: the range of the change in lightness over a pixel and its four neighbours.
 SHARP = 0.15
+# In the same unit: the most that a soft shadow darkens, and tints. From this band down to the floor, the
+# chance that such a change is the walker's is cut to this share. So is that of a fringe with less tint.
+SOFT_SHADOW, SHADOW_TINT, SHADED_BAND, SHADOW_CHANCE, FRINGE_TINT = 0.45, 0.055, 8, 0.02, 0.2
 # Scenery is calm, textured or restless: unrest and edges as a share of its brightness.
 RESTLESSNESS = (0.025, 0.06)
+# A colour's bin holds about one in this many of the cells that look alike.
+CAMOUFLAGE = 4
+LEAST_ODDS = ODDS_UNIT // 4
 
 # Grey levels as logarithms, with this many steps to a natural one. The darkest 16 are mostly noise.
 LOG_UNIT = 128
@@ -97,55 +103,88 @@ def _unlearnt() -> tuple[Floats, Floats]:
 
 
 _UNLEARNT_COLOUR, _UNLEARNT_CHANGE = _unlearnt()
-_IS_CHANGED = (np.linalg.norm(_CHANGES.centres, axis=0) > 0.12).ravel()
+
+
+# The scenery's table holds the changes of each kind of scenery, then its colours for where it was never seen.
+_UNSEEN = 2 * (len(RESTLESSNESS) + 1) * _CHANGES.size
+
+
+def _table(smooth: Bools, sharp: Bools) -> Bools:
+    """A flag for each of the scenery's bins, from those for each smooth and each sharp change."""
+    return np.concatenate(
+        [*[smooth.ravel(), sharp.ravel()] * (len(RESTLESSNESS) + 1), np.zeros(2 * _COLOURS.size, bool)]
+    )
+
+
+_LIGHT, _TINT = _CHANGES.centres[0], np.hypot(*_CHANGES.centres[1:])
+_IS_SOFT_SHADOW = _table((_LIGHT < -0.03) & (_LIGHT > -SOFT_SHADOW) & (_TINT < SHADOW_TINT), _TINT < 0)
+_IS_PLAIN = _table(_TINT < FRINGE_TINT, _TINT < FRINGE_TINT)
 
 
 @dataclass(frozen=True)
 class Binned:
-    """[frame, row, column] each pixel's bin among colours and among changes, and [frame, row] its band."""
+    """Cells sorted into the histograms' bins.
+
+    colour, change: [frame, row, column] each cell's bin in the walker's table and in the scenery's.
+    bands, margins: [frame, row] its band, and how many cells at either end are too far out to look at.
+    """
 
     colour: Image
     change: Image
     bands: Ints
+    margins: Ints
 
     @classmethod
-    def of(cls, crops: Image, plate: Plate, origins: Ints, bands: Ints) -> "Binned":
-        """`origins` is [frame, xy], where each crop lies on the plate's cells."""
-        restlessness = (plate.unrest + np.float32(0.1) * plate.edges) / (plate.cells[..., 1] + np.float32(16))
-        groups = np.digitize(restlessness, RESTLESSNESS) * 2 * _CHANGES.size
-        colour, change = np.empty((2, *crops.shape[:3]), np.uint16)
-        _bin(crops, plate.cells, groups, origins, colour, change)
-        return cls(colour, change, bands)
+    def of(cls, cells: Image, background: Background, origins: Ints, bands: Ints, margins: Ints) -> "Binned":
+        """`origins` is [frame, xy], where each picture of `cells` lies on the background's."""
+        brightness = background.cells[..., 1] + np.float32(16)
+        restlessness = (background.unrest + np.float32(0.1) * background.edges) / brightness
+        groups = sum(restlessness > limit for limit in RESTLESSNESS) * 2 * _CHANGES.size
+        scenery = _in_opponents(background.cells, np.where(background.known, groups, _UNSEEN))
+        colour, change = np.zeros((2, *cells.shape[:3]), np.uint16)
+        _bin(cells, scenery, origins, margins, colour, change)
+        return cls(colour, change, bands, margins)
 
 
 @dataclass(frozen=True)
 class ColourModel:
-    """[band, bin] log densities, in ODDS_UNITs, of the walker's colours and of the scenery's changes."""
+    """[band, bin] log densities, in ODDS_UNITs, of the walker's colours and of the scenery's changes.
+
+    common: the log share of the walker that has each colour.
+    """
 
     walker: Ints
     scenery: Ints
+    common: Ints
 
     @classmethod
-    def learn(cls, pixels: Binned, frames: Ints, chances: Floats) -> "ColourModel":
-        """By expectation-maximisation, given the chance that each pixel of these frames is the walker's.
+    def learn(
+        cls, pixels: Binned, frames: Ints, chances: Floats, weights: Floats, fringes: Bools
+    ) -> "ColourModel":
+        """By expectation-maximisation, given the chance that each cell of these frames is the walker's.
 
-        A negative chance leaves the pixel out.
+        `weights` say how much each of those cells counts, and `fringes` which lie beside a stronger change.
         """
-        bands, colour, change = pixels.bands[frames], pixels.colour[frames], pixels.change[frames]
-        groups = 2 * (len(RESTLESSNESS) + 1)
-        # To begin with, whatever has changed may be the walker, and nothing else.
+        bins = pixels.bands, pixels.margins, pixels.colour, pixels.change
         walker = np.ones((BANDS, 2 * _COLOURS.size), np.float32)
-        scenery = np.tile(np.where(_IS_CHANGED, 0.2, 1e3).astype(np.float32), (BANDS, groups))
-        for _ in range(ROUNDS):
-            colours, changes = _count(bands, colour, change, chances, walker, scenery)
+        scenery = np.ones((BANDS, _UNSEEN + 2 * _COLOURS.size), np.float32)
+        # The scenery first learns only from where the walker is not, or a pale shoe would pass for noise.
+        for most in (UNLIKELY, 1.0):
+            colours, changes, unseen = _count(*bins, frames, chances, weights, fringes, walker, scenery, most)
             walker = _COLOURS.density(colours, _UNLEARNT_COLOUR)
-            scenery = _CHANGES.density(changes, _UNLEARNT_CHANGE)
-        return cls(*((ODDS_UNIT * np.log(density)).astype(np.int16) for density in (walker, scenery)))
+            scenery = np.hstack(
+                [_CHANGES.density(changes, _UNLEARNT_CHANGE), _COLOURS.density(unseen, _UNLEARNT_COLOUR)]
+            )
+        shares = np.tile(walker.reshape(BANDS, 2, -1).sum(axis=1) * _COLOURS.volumes, 2)
+        return cls(
+            *((ODDS_UNIT * np.log(each)).astype(np.int16) for each in (walker, scenery, CAMOUFLAGE * shares))
+        )
 
-    def odds(self, pixels: Binned, frame: int, penalty: Image, doubt: Image) -> Image:
-        """Log odds of the walker, in ODDS_UNITs as uint8 around 128. See `priors` for the other two."""
-        bins = pixels.colour[frame], pixels.change[frame], pixels.bands[frame]
-        return _odds(*bins, self.walker, self.scenery, penalty, doubt)
+    def odds(self, pixels: Binned, frame: int, anywhere: Image, away: Image | None, doubts: Ints) -> Image:
+        """Log odds of the walker, in ODDS_UNITs as uint8 around 128. See `Prior.penalties` for the rest."""
+        bins = pixels.bands[frame], pixels.margins[frame], pixels.colour[frame], pixels.change[frame]
+        tables = self.walker, self.scenery, self.common
+        return _odds(*bins, *tables, anywhere, anywhere if away is None else away, doubts, away is not None)
 
 
 @kernel
@@ -166,63 +205,110 @@ def _index(offsets: Ints, light: int, red: int, blue: int) -> int:
 
 
 @kernel
-def _bin(crops: Image, plate: Image, groups: Ints, origins: Ints, colour: Image, change: Image) -> None:
+def _in_opponents(cells: Image, groups: Ints) -> Ints:
+    """[row, column, lightness | redness | blueness | the first of its bins]."""
+    scenery = np.empty((*groups.shape, 4), np.int16)
+    for row in range(groups.shape[0]):
+        for column in range(groups.shape[1]):
+            light, red, blue = _opponents(cells, row, column)
+            scenery[row, column, 0], scenery[row, column, 1] = light, red
+            scenery[row, column, 2], scenery[row, column, 3] = blue, groups[row, column]
+    return scenery
+
+
+@kernel
+def _bin(cells: Image, scenery: Ints, origins: Ints, margins: Ints, colour: Image, change: Image) -> None:
     frames, rows, columns = colour.shape
-    darkening = np.empty((rows, columns), np.int16)
     for frame in range(frames):
-        crop, left, top = crops[frame], origins[frame, 0], origins[frame, 1]
+        crop, left, top = cells[frame], origins[frame, 0], origins[frame, 1]
+        darkening = np.zeros((rows, columns), np.int16)
         for row in range(rows):
-            for column in range(columns):
+            behind, colours, changes = scenery[top + row, left:], colour[frame, row], change[frame, row]
+            for column in range(margins[frame, row], columns - margins[frame, row]):
+                at = np.uint32(column)
                 light, red, blue = _opponents(crop, row, column)
-                was_light, was_red, was_blue = _opponents(plate, top + row, left + column)
-                darkening[row, column] = light - was_light
-                group = groups[np.uint32(top + row), np.uint32(left + column)]
-                colour[frame, row, column] = _index(_COLOUR_OFFSETS, light, red, blue)
-                change[frame, row, column] = group + _index(
-                    _CHANGE_OFFSETS, light - was_light, red - was_red, blue - was_blue
+                colours[at] = _index(_COLOUR_OFFSETS, light, red, blue)
+                if behind[at, 3] == _UNSEEN:
+                    changes[at] = _UNSEEN + colours[at]
+                    continue
+                darkening[row, at] = light = light - behind[at, 0]
+                changes[at] = behind[at, 3] + _index(
+                    _CHANGE_OFFSETS, light, red - behind[at, 1], blue - behind[at, 2]
                 )
         for row in range(1, rows - 1):
             above, level, below = darkening[row - 1, 1:], darkening[row], darkening[row + 1, 1:]
             colours, changes = colour[frame, row, 1:], change[frame, row, 1:]
-            for at in range(columns - 2):
-                around = above[at], below[at], level[at], level[at + 1], level[at + 2]
+            for column in range(columns - 2):
+                around = above[column], below[column], level[column], level[column + 1], level[column + 2]
                 is_sharp = max(around) - min(around) > int(SHARP * LOG_UNIT)
-                colours[at] += is_sharp * _COLOUR_COUNT
-                changes[at] += is_sharp * _CHANGE_COUNT
+                colours[column] += is_sharp * _COLOUR_COUNT
+                changes[column] += is_sharp * (_CHANGE_COUNT if changes[column] < _UNSEEN else _COLOUR_COUNT)
 
 
 @kernel
 def _count(
-    bands: Ints, colour: Ints, change: Ints, chances: Floats, walker: Floats, scenery: Floats
-) -> tuple[Floats, Floats]:
-    colours, changes = np.zeros_like(walker), np.zeros_like(scenery)
-    for frame in range(bands.shape[0]):
+    bands: Ints,
+    margins: Ints,
+    colour: Ints,
+    change: Ints,
+    frames: Ints,
+    chances: Floats,
+    weights: Floats,
+    fringes: Bools,
+    walker: Floats,
+    scenery: Floats,
+    most: float,
+) -> tuple[Floats, Floats, Floats]:
+    """The expected counts of the walker's colours, the scenery's changes and the scenery's colours."""
+    colours, unseen = np.zeros_like(walker), np.zeros_like(walker)
+    changes = np.zeros((len(walker), _UNSEEN), np.float32)
+    for slot, frame in enumerate(frames):
         # Every other row will do.
-        for row in range(frame % 2, bands.shape[1], 2):
+        for row in range(slot % 2, bands.shape[1], 2):
             band = np.uint32(bands[frame, row])
-            for column in range(colour.shape[2]):
-                chance, seen, changed = (
-                    chances[frame, row, column],
-                    colour[frame, row, column],
-                    change[frame, row, column],
-                )
-                if chance >= 0:
-                    as_walker = chance * walker[band, seen]
-                    share = as_walker / (as_walker + (np.float32(1) - chance) * scenery[band, changed])
-                    colours[band, seen] += share
-                    changes[band, changed] += np.float32(1) - share
-    return colours, changes
+            for column in range(margins[frame, row], colour.shape[2] - margins[frame, row]):
+                at = np.uint32(column)
+                seen, changed = colour[frame, row, at], change[frame, row, at]
+                chance, weight = chances[slot, row, at], weights[slot, row, at]
+                if (fringes[slot, row, at] and _IS_PLAIN[changed]) or (
+                    band >= SHADED_BAND and _IS_SOFT_SHADOW[changed]
+                ):
+                    chance *= np.float32(SHADOW_CHANCE)
+                as_walker = chance * walker[band, seen]
+                share = weight * as_walker / (as_walker + (np.float32(1) - chance) * scenery[band, changed])
+                colours[band, seen] += share
+                if chance <= most:
+                    unseen[band, seen] += weight - share
+                    if changed < _UNSEEN:
+                        changes[band, changed] += weight - share
+    return colours, changes, unseen
 
 
 @kernel
 def _odds(
-    colour: Image, change: Image, bands: Ints, walker: Ints, scenery: Ints, penalty: Image, doubt: Image
+    bands: Ints,
+    margins: Ints,
+    colour: Image,
+    change: Image,
+    walker: Ints,
+    scenery: Ints,
+    common: Ints,
+    anywhere: Image,
+    away: Image,
+    doubts: Ints,
+    is_fitted: bool,
 ) -> Image:
-    odds = np.empty(colour.shape, np.uint8)
+    odds = np.full(colour.shape, 128 - MAX_ODDS, np.uint8)
     for row in range(colour.shape[0]):
-        as_walker, as_scenery = walker[bands[row]], scenery[bands[row]]
-        for column in range(colour.shape[1]):
-            ratio = min(as_walker[colour[row, column]] - as_scenery[change[row, column]], MAX_ODDS)
-            ratio -= penalty[row, column]
-            odds[row, column] = 128 + max(ratio - doubt[row, column], min(ratio, 0), -MAX_ODDS)
+        as_walker, as_scenery, shares = walker[bands[row]], scenery[bands[row]], common[bands[row]]
+        for column in range(margins[row], colour.shape[1] - margins[row]):
+            at = np.uint32(column)
+            seen, distance = colour[row, at], away[row, at]
+            ratio = min(as_walker[seen] - as_scenery[change[row, at]], MAX_ODDS) - min(
+                anywhere[row, at], distance
+            )
+            if is_fitted and ratio < 0:
+                # That nothing has changed says little where the walker has the scenery's colour.
+                ratio = max(ratio, min(shares[seen], -LEAST_ODDS) - distance)
+            odds[row, at] = 128 + max(ratio - min(distance, doubts[row]), min(ratio, 0), -MAX_ODDS)
     return odds

@@ -5,7 +5,7 @@ import numpy as np
 
 from kinegait.compiled import kernel
 from kinegait.conventions import Image
-from kinegait.silhouettes.background import Plate
+from kinegait.silhouettes.background import Background
 
 # In grey levels: what sensor noise and compression leave in a thumbnail.
 NOISE = 5
@@ -19,12 +19,12 @@ UNREST_EXCUSE, EDGE_EXCUSE = 3, 0.1
 MAX_FLICKER = 0.15  # as a share of the brightness
 
 
-def with_tolerance(plate: Plate) -> Image:
-    """The plate's colours and, as a fourth channel, how far a pixel may differ and still be scenery."""
-    unknown = cv2.dilate(~plate.known, np.ones((3, 3), np.uint8))
-    noise = NOISE * min(1.0, cv2.mean(plate.colours, plate.known)[1] / WELL_LIT + 0.2)
-    tolerance = cv2.addWeighted(plate.unrest, UNREST_EXCUSE, plate.edges, EDGE_EXCUSE, noise)
-    return np.dstack([plate.colours, cv2.max(tolerance, unknown)])
+def with_tolerance(background: Background) -> Image:
+    """The background's colours and, as a fourth channel, how far a pixel may differ and still be scenery."""
+    unknown = cv2.dilate(~background.known, np.ones((3, 3), np.uint8))
+    noise = NOISE * min(1.0, cv2.mean(background.colours, background.known)[1] / WELL_LIT + 0.2)
+    tolerance = cv2.addWeighted(background.unrest, UNREST_EXCUSE, background.edges, EDGE_EXCUSE, noise)
+    return np.dstack([background.colours, cv2.max(tolerance, unknown)])
 
 
 @kernel

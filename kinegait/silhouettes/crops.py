@@ -1,95 +1,106 @@
 """Equal crops that follow one person through the scene."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from kinegait.camera import transform
 from kinegait.conventions import Floats, Image, Ints
+from kinegait.silhouettes.detection import Detections
 from kinegait.silhouettes.figures import STRIDE_REACH
 from kinegait.silhouettes.model import Silhouettes
-from kinegait.silhouettes.routes import Route
-from kinegait.silhouettes.takes import Take
+from kinegait.silhouettes.tracking import Track
 from kinegait.silhouettes.warping import sample, scaling, translation
+from kinegait.silhouettes.windows import Window
 
 # More pixels than this add work but no accuracy. A few more are not worth the blur of resampling.
 WALKER_PX, MAX_WALKER_PX = 256, 290
-# In body heights: a long stride either side of the trunk, and room around the body.
-HALF_WIDTH, MARGIN = 0.45, 0.1
+# In body heights: a runner's stride either side of the trunk, room above the head, and room below for
+# pale shoes that the first look missed.
+HALF_WIDTH, ABOVE, BELOW = 0.55, 0.07, 0.13
 
 
 @dataclass(frozen=True)
 class Crops:
     """Where the crops of one pass lie.
 
-    route: the walker, in the scene's pixels.
+    track: the walker, in the scene's pixels.
     others: [frame, person, left | top | right | bottom] around whoever else walks by, in the scene.
         Such a box is empty in frames without them.
     origins: [frame, xy] even numbers, like `shape`, so that the crops of a still camera are plain
         copies, and still line up when they are halved.
-    to_take: [frame, 3, 3] homographies from the scene to the take's pictures.
+    to_window: [frame, 3, 3] homographies from the scene to the window's pictures.
+    scale: by how much the scene has been shrunk, to `scene_size`.
+    followed: the camera travels with the walker.
     """
 
-    route: Route
+    track: Track
     others: Ints
     origins: Ints
     shape: tuple[int, int]
-    to_take: Floats
+    to_window: Floats
     scale: float
+    scene_size: tuple[float, float]
+    followed: bool
 
     @classmethod
-    def along(cls, route: Route, others: list[Route], to_take: Floats) -> "Crops":
-        """The routes are in the unshrunk scene, which `to_take` maps to each of the take's pictures."""
-        scale = WALKER_PX / route.height if route.height > MAX_WALKER_PX else 1.0
-        route = route.scaled(scale)
-        height = float(np.max(route.bottom - route.top))
-        shape = 2 * round((0.5 + MARGIN) * height), 2 * round(HALF_WIDTH * height)
-        corners = np.column_stack([route.x - shape[1] / 2, route.bottom + MARGIN * height - shape[0]])
-        unshrink = scaling(1 / scale, 1 / scale)
-        boxes = _boxes_around([other.scaled(scale) for other in others], route.indices)
+    def along(cls, track: Track, others: list[Track], detections: Detections, followed: bool) -> "Crops":
+        """The tracks are in the unshrunk scene."""
+        scale = WALKER_PX / track.height if track.height > MAX_WALKER_PX else 1.0
+        track = track.scaled(scale)
+        height = float(np.max(track.bottom - track.top))
+        shape = 2 * round((1 + ABOVE + BELOW) * height / 2), 2 * round(HALF_WIDTH * height)
+        corners = np.column_stack([track.x - shape[1] / 2, track.bottom + BELOW * height - shape[0]])
+        to_window = detections.motion[track.indices] @ scaling(1 / scale, 1 / scale)
+        boxes = _boxes_around([other.scaled(scale) for other in others], track.indices)
         origins = 2 * np.rint(corners / 2).astype(int)
-        return cls(route, boxes, origins, shape, to_take[route.indices] @ unshrink, scale)
+        size = detections.size[0] * scale, detections.size[1] * scale
+        return cls(track, boxes, origins, shape, to_window, scale, size, followed)
 
-    def others_in(self, frame: int, origin: Ints) -> list[tuple[slice, slice]]:
-        """The rows and columns that others take up in a picture at `origin` in the scene."""
+    def others_in(self, frame: int, origin: Ints, cell: int = 1) -> list[tuple[slice, slice]]:
+        """The rows and columns of cells that others take up in a picture at `origin` in the scene."""
         if not self.others.size:
             return []
-        boxes = (self.others[frame] - np.tile(origin, 2)).clip(0)
+        boxes = (self.others[frame] - np.tile(origin, 2)).clip(0) // cell
         return [np.s_[top:bottom, left:right] for left, top, right, bottom in boxes.tolist()]
 
-    @property
+    @cached_property
     def boxes(self) -> Floats:
         """[frame, x | top | bottom] of the walker within each crop."""
-        route = self.route
-        return np.column_stack([route.x, route.top, route.bottom]) - self.origins[:, [0, 1, 1]]
+        track = self.track
+        return np.column_stack([track.x, track.top, track.bottom]) - self.origins[:, [0, 1, 1]]
 
-    def cut(self, take: Take) -> tuple[Image, Image]:
-        """The crops, and a mask of their pixels that is 255 inside the picture."""
-        images = np.zeros((len(self.origins), *self.shape, *take.pictures[0].shape[2:]), np.uint8)
-        in_view = np.zeros(images.shape[:3], np.uint8)
-        for frame, index in enumerate(self.route.indices):
-            to_take = self.to_take[frame] @ translation(*self.origins[frame])
-            sample(take.pictures[index], to_take, self.shape, (images[frame], in_view[frame]))
-        return images, in_view
+    def cut(self, window: Window, cell: int = 1) -> tuple[Image, Image]:
+        """The crops, and a mask of their cells that is 255 inside the picture."""
+        pictures = [window.pictures[index] for index in self.track.indices]
+        return sample(pictures, self.to_window @ translation(*self.origins.T), self.shape, cell)
 
-    def silhouettes(self, take: Take, evidence: Image, colours: Image | None = None) -> Silhouettes:
+    def silhouettes(self, window: Window, evidence: Image, colours: Image | None = None) -> Silhouettes:
+        clock, carried = window.clock[self.track.indices], np.zeros(self.origins.shape)
+        if self.followed:
+            # The floor slides against the steadied wall, so let the scene travel along, as on a treadmill.
+            carried[:, 0] = np.polyval(np.polyfit(clock - clock[0], self.track.x, 1), clock - clock[0])
+            middles = transform(np.linalg.inv(self.to_window), np.divide([window.size], 2))[:, 0, 0]
+            carried[:, 0] += np.mean(middles - carried[:, 0]) - self.scene_size[0] / 2
         return Silhouettes(
-            frames=take.numbers[self.route.indices],
-            clock=take.clock[self.route.indices],
+            frames=window.numbers[self.track.indices],
+            clock=clock,
             evidence=evidence,
-            origins=self.origins.astype(float),
-            to_picture=take.to_input @ self.to_take,
-            scene_size=(take.size[0] * self.scale, take.size[1] * self.scale),
-            picture_size=take.input_size,
+            origins=self.origins - carried,
+            to_picture=window.to_input @ self.to_window @ translation(*carried.T),
+            scene_size=self.scene_size,
+            picture_size=window.input_size,
             colours=colours,
         )
 
 
-def _boxes_around(routes: list[Route], indices: Ints) -> Ints:
+def _boxes_around(tracks: list[Track], indices: Ints) -> Ints:
     """See `Crops.others`."""
-    boxes = np.zeros((len(indices), len(routes), 4), int)
-    for person, route in enumerate(routes):
-        _, wanted, present = np.intersect1d(indices, route.indices, return_indices=True)
-        reach = STRIDE_REACH * route.height
-        sides = np.column_stack([route.x - reach, route.top, route.x + reach, np.ceil(route.bottom) + 1])
+    boxes = np.zeros((len(indices), len(tracks), 4), int)
+    for person, track in enumerate(tracks):
+        _, wanted, present = np.intersect1d(indices, track.indices, return_indices=True)
+        reach = STRIDE_REACH * track.height
+        sides = np.column_stack([track.x - reach, track.top, track.x + reach, np.ceil(track.bottom) + 1])
         boxes[wanted, person] = sides[present]
     return boxes

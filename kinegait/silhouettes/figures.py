@@ -9,25 +9,30 @@ import numpy as np
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image
 
-X, TOP, BOTTOM, SPREAD, MASS = range(5)
+X, TOP, BOTTOM, SPREAD, MASS, FILL = range(6)
 MAX_FIGURES = 8
 MIN_HEIGHT_PX = 7
 # The rest is in body heights.
 TRUNK_REACH = 0.13  # from the body's axis to beyond the chest and the back
 STRIDE_REACH = 0.33  # and to beyond the feet
 MAX_GAP = 0.3  # of a garment that matches the background
+MOST_OF_A_BODY = 0.6
 MIN_AREA = 0.03  # a walker covers about 0.15, and a sliver along an edge of the scenery far less
 LEG_ZONE = 0.25  # above the floor: shanks and feet, but no hands
+SPECK_REACH = 3  # in the speck's own heights
+# A figure that the top of the picture cuts may be legs alone, which reach this much farther for their height.
+CUT_OFF_REACH = 1.7
 
 
 @kernel
 def find_figures(foreground: Image) -> Floats:
-    """[frame, figure, X | TOP | BOTTOM | SPREAD | MASS] in pixels, fullest first, then zeros.
+    """[frame, figure, X | TOP | BOTTOM | SPREAD | MASS | FILL] in pixels, fullest first, then zeros.
 
-    `foreground` is [frame, row, column], 0 to 255. SPREAD is the width that the lower legs span.
+    `foreground` is [frame, row, column], 0 to 255. SPREAD is the width that the lower legs span,
+    and FILL the share of its box that the figure covers.
     """
     frames, rows, columns = foreground.shape
-    figures = np.zeros((frames, MAX_FIGURES, 5))
+    figures = np.zeros((frames, MAX_FIGURES, 6))
     fullness = np.zeros(columns, np.int32)
     for frame in range(frames):
         picture = foreground[frame]
@@ -50,15 +55,17 @@ def find_figures(foreground: Image) -> Floats:
                 top, bottom, mass = _extent(picture, x, reach * height, height)
                 height = max(bottom - top, 1)
                 x = _moments(picture, x, 1.5 * TRUNK_REACH * height, top, (top + bottom + 1) // 2)[0]
-            first, last = _span(x, STRIDE_REACH * height, columns)
+            stride = STRIDE_REACH * height * (CUT_OFF_REACH if top == 0 else 1.0)
+            first, last = _span(x, stride, columns)
             # What is left of a figure already found, such as its leading foot, is not another.
             is_new = fullness[min(int(x + 0.5), columns - 1)] >= 0
             if is_new and height >= MIN_HEIGHT_PX and mass > MIN_AREA * height**2:
                 legs = int(bottom - LEG_ZONE * height)
-                deviation = _moments(picture, x, STRIDE_REACH * height, legs, bottom)[1]
+                deviation = _moments(picture, x, stride, legs, bottom)[1]
                 figure = figures[frame, found]
                 figure[X], figure[TOP], figure[BOTTOM] = x, top - 0.5, bottom - 0.5
                 figure[SPREAD], figure[MASS] = 2 * deviation, mass
+                figure[FILL] = mass / (height * (last - first))
                 found += 1
             for column in range(min(first, peak - 1), max(last, peak + 2)):
                 fullness[column] = -1
@@ -83,14 +90,21 @@ def _extent(picture: Image, x: float, reach: float, height: float) -> tuple[int,
             amount += value
         if amount < least:
             continue
-        # A speck is not part of what lies far below it, nor is a reflection part of the body above.
-        run = bottom - top
-        if mass == 0 or row - bottom > min(3 * run, (2 if run < 0.6 * height else 1) * MAX_GAP * height):
+        if mass == 0 or row - bottom > _widest_gap(bottom - top, height):
             top, mass = row, 0
         bottom, mass = row + 1, mass + amount
         if mass > best_mass:
             best_top, best_bottom, best_mass = top, bottom, mass
     return best_top, best_bottom, best_mass / 255
+
+
+@kernel
+def _widest_gap(run: int, height: float) -> float:
+    """How many empty rows may follow a run of this many full ones, within one figure."""
+    if run >= MOST_OF_A_BODY * height:
+        return MAX_GAP * height  # what lies farther down is its reflection
+    # A head may be two garments above its feet, but a speck belongs only to what is close.
+    return min(2 * MAX_GAP * height, SPECK_REACH * run)
 
 
 @kernel

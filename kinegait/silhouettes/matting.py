@@ -10,80 +10,92 @@ import numpy as np
 from kinegait.compiled import kernel
 from kinegait.conventions import Image
 
+single = np.float32
 # In pixels: how far from the outline colours are taken to be pure, beyond the half cell it may be out by.
 PURE_DEPTH = 1.5
 # Video keeps lightness at every pixel, but smears hue over several.
-HUE_WEIGHT = 0.25
+HUE_WEIGHT = single(0.25)
 # In grey levels: the contrast at which unmixing is trusted as much as the classifier.
-EVEN_CONTRAST = 15.0
+EVEN_CONTRAST = single(15)
 
 
-def unmix(crop: Image, scenery: Image, mask: Image, coverage: Image) -> None:
-    """Redo `coverage` (0 to 255) along the outline of `mask`, whose cells are one or two pixels wide."""
-    _unmix(crop, scenery, mask, cv2.GaussianBlur(mask, (3, 3), 0), crop.shape[0] // mask.shape[0], coverage)
+def unmix(crop: Image, scenery: Image, known: Image, mask: Image, told: Image, coverage: Image) -> None:
+    """Redo `coverage` (1 to 255) along the outline of `mask`, wherever that is `told`.
+
+    `known` says where there is `scenery`. These three are in cells of one or two pixels.
+    """
+    _unmix(crop, scenery, known, mask, cv2.GaussianBlur(mask, (3, 3), 0), told, coverage)
 
 
 @kernel
-def _unmix(crop: Image, scenery: Image, mask: Image, blurred: Image, cell: int, coverage: Image) -> None:
+def _unmix(
+    crop: Image, scenery: Image, known: Image, mask: Image, blurred: Image, told: Image, coverage: Image
+) -> None:
     rows, columns = coverage.shape
-    depth, middle = PURE_DEPTH + cell / 2, (cell - 1) / 2
+    cell = rows // mask.shape[0]
+    depth, halve = PURE_DEPTH + cell / 2, cell - 1
     for cell_row in range(1, mask.shape[0] - 1):
+        shares = blurred[cell_row]
         for cell_column in range(1, mask.shape[1] - 1):
-            share = blurred[cell_row, cell_column]
-            if share < 24 or share > 231:
+            share = shares[np.uint32(cell_column)]
+            if np.uint8(share - 24) > 207 or not told[cell_row, cell_column]:
                 continue
-            inward_x = float(blurred[cell_row, cell_column + 1]) - float(blurred[cell_row, cell_column - 1])
+            inward_x = float(shares[cell_column + 1]) - float(shares[cell_column - 1])
             inward_y = float(blurred[cell_row + 1, cell_column]) - float(blurred[cell_row - 1, cell_column])
             length = np.sqrt(inward_x**2 + inward_y**2)
             if length < 20:
                 continue
             inward_x, inward_y = inward_x / length, inward_y / length
             inside = 2 * cell * (share / 255 - 0.5)
-            y, x = cell_row * cell + middle + 0.5, cell_column * cell + middle + 0.5
+            y, x = (cell_row + 0.5) * cell, (cell_column + 0.5) * cell
             in_row = min(max(int(y + (depth - inside) * inward_y), 0), rows - 1)
             in_column = min(max(int(x + (depth - inside) * inward_x), 0), columns - 1)
             out_row = min(max(int(y - (depth + inside) * inward_y), 0), rows - 1)
             out_column = min(max(int(x - (depth + inside) * inward_x), 0), columns - 1)
-            if not mask[in_row >> (cell - 1), in_column >> (cell - 1)]:
+            within, without = (in_row >> halve, in_column >> halve), (out_row >> halve, out_column >> halve)
+            is_known = known[cell_row, cell_column] and known[without]
+            if not (mask[within] and told[within] and told[without]) or (mask[without] and not is_known):
                 continue
             # The scenery behind the outline lies in the same shadow as that just outside it.
-            shade = 1.0
-            if not mask[out_row >> (cell - 1), out_column >> (cell - 1)]:
+            pure, beside, shade = (
+                _colour(crop, in_row, in_column),
+                _colour(crop, out_row, out_column),
+                single(1),
+            )
+            if is_known and not mask[without]:
                 lit = _light(*_colour(scenery, out_row, out_column))
-                shade = (_light(*_colour(crop, out_row, out_column)) + 4) / (lit + 4)
-            pure = _colour(crop, in_row, in_column)
+                shade = (_light(*beside) + single(4)) / (lit + single(4))
             for row in range(cell_row * cell, (cell_row + 1) * cell):
                 for column in range(cell_column * cell, (cell_column + 1) * cell):
-                    behind = _colour(scenery, row, column)
+                    behind = _colour(scenery, row, column) if is_known else beside
                     seen, full = _less(_colour(crop, row, column), behind, shade), _less(pure, behind, shade)
                     along, squared = _dot(seen, full), _dot(full, full)
-                    covered = min(max(along, 0.0), squared)
+                    covered = squared + single(254) * min(max(along, single(0)), squared)
                     # The coverage and the classifier's word, weighted by contrast.
-                    coverage[row, column] = (255 * covered + EVEN_CONTRAST**2 * coverage[row, column]) / (
-                        squared + EVEN_CONTRAST**2
-                    )
+                    at, even = (np.uint32(row), np.uint32(column)), EVEN_CONTRAST * EVEN_CONTRAST
+                    coverage[at] = (covered + even * single(coverage[at])) / (squared + even) + single(0.5)
 
 
-Colour = tuple[float, float, float]
+Colour = tuple[single, single, single]
 
 
 @kernel
 def _colour(picture: Image, row: int, column: int) -> Colour:
     y, x = np.uint32(row), np.uint32(column)
-    return float(picture[y, x, 0]), float(picture[y, x, 1]), float(picture[y, x, 2])
+    return single(picture[y, x, 0]), single(picture[y, x, 1]), single(picture[y, x, 2])
 
 
 @kernel
-def _less(colour: Colour, other: Colour, factor: float) -> Colour:
+def _less(colour: Colour, other: Colour, factor: single) -> Colour:
     return colour[0] - factor * other[0], colour[1] - factor * other[1], colour[2] - factor * other[2]
 
 
 @kernel
-def _light(blue: float, green: float, red: float) -> float:
-    return 0.114 * blue + 0.587 * green + 0.299 * red
+def _light(blue: single, green: single, red: single) -> single:
+    return single(0.114) * blue + single(0.587) * green + single(0.299) * red
 
 
 @kernel
-def _dot(first: Colour, second: Colour) -> float:
+def _dot(first: Colour, second: Colour) -> single:
     in_colour = _light(first[0] * second[0], first[1] * second[1], first[2] * second[2])
-    return HUE_WEIGHT * in_colour + (1 - HUE_WEIGHT) * _light(*first) * _light(*second)
+    return HUE_WEIGHT * in_colour + (single(1) - HUE_WEIGHT) * _light(*first) * _light(*second)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinegait.conventions import Floats, Image, Ints
+from kinegait.errors import NoWalkError
 
 CERTAIN = 127
 
@@ -45,11 +46,13 @@ class Pass:
     """One person travelling one way, or stepping in place.
 
     continues: this is the next window of the pass before, which it overlaps by some seconds.
+    flaw: what the picture shows to be wrong, to be named if the fit fails for no clearer cause.
     """
 
     silhouettes: Silhouettes
     continues: bool = False
     segmenter: Callable[[Image], Silhouettes] | None = None
+    flaw: NoWalkError | None = None
 
     def resegment(self, body: Image) -> Silhouettes:
         """The same crops segmented again, or `silhouettes` itself when there is nothing to gain.

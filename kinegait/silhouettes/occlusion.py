@@ -15,10 +15,10 @@ MIN_OBSTACLE = 0.2
 def hide_obstacles(visible: Image, masks: Image, crops: Crops) -> None:
     """Clear `visible` where the walker went by but never showed: behind a pole, or on their own colour.
 
-    Both are [frame, row, column] of the crops. `masks` may be smaller by a factor of two.
+    Both are [frame, row, column] of the crops' cells.
     """
-    route = crops.route
-    if route.in_place:
+    track = crops.track
+    if track.in_place or crops.followed:
         return
     rows, columns = masks.shape[1:]
     cell = crops.shape[0] // rows
@@ -29,19 +29,18 @@ def hide_obstacles(visible: Image, masks: Image, crops: Crops) -> None:
         shown[y : y + rows, x : x + columns] |= mask
     never: Image = cv2.threshold(shown, 127, 255, cv2.THRESH_BINARY_INV)[1]
 
-    x, floor, height = route.x[[0, -1]], route.bottom[[0, -1]], (route.bottom - route.top)[[0, -1]]
+    x, floor, height = track.x[[0, -1]], track.bottom[[0, -1]], (track.bottom - track.top)[[0, -1]]
     swept = np.column_stack(
         [[*x, *x[::-1]], [*(floor - SWEPT_FROM * height), *(floor - SWEPT_TO * height)[::-1]]]
     )
     hidden: Image = np.zeros_like(never)
     cv2.fillConvexPoly(hidden, ((swept - corner) / cell).astype(np.int32), 255)
     hidden &= never
-    upright = np.ones((int(MIN_OBSTACLE * route.height / cell) | 1, 1), np.uint8)
+    upright = np.ones((int(MIN_OBSTACLE * track.height / cell) | 1, 1), np.uint8)
     hidden = cv2.morphologyEx(hidden, cv2.MORPH_OPEN, upright)
     if not hidden.any():
         return
     # An obstacle goes on past the head and the feet, and its edge is mixed with the walker.
-    hidden = cv2.dilate(never & cv2.dilate(hidden, upright, iterations=2), np.ones((1, 3), np.uint8))
-    clear = cv2.resize(cv2.bitwise_not(hidden), None, fx=cell, fy=cell, interpolation=cv2.INTER_NEAREST)
-    for (x, y), view in zip(crops.origins - corner, visible, strict=True):
-        view &= clear[y : y + view.shape[0], x : x + view.shape[1]]
+    hidden = cv2.dilate(never & cv2.dilate(hidden, upright, iterations=2), np.ones((1, 5), np.uint8))
+    for (x, y), view in zip(origins.tolist(), visible, strict=True):
+        view &= cv2.bitwise_not(hidden[y : y + rows, x : x + columns])

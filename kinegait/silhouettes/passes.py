@@ -1,94 +1,164 @@
-"""From a recording to its passes, a take at a time."""
+"""From a recording to its passes, a window at a time."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from kinegait.camera import transform
 from kinegait.conventions import Image
-from kinegait.errors import InputError, NoWalkError
+from kinegait.errors import InputError
 from kinegait.silhouettes.crops import Crops
-from kinegait.silhouettes.masks import evidence_from_masks
+from kinegait.silhouettes.masks import evidence_from_masks, evidence_from_segmenter
 from kinegait.silhouettes.model import Pass
-from kinegait.silhouettes.refusals import Refusal, measurable_routes
-from kinegait.silhouettes.routes import STEP, Route
-from kinegait.silhouettes.survey import Survey, survey_masks, survey_video
-from kinegait.silhouettes.takes import Take, TakeReader
-from kinegait.silhouettes.tracking import MIN_SIGHTINGS
-from kinegait.silhouettes.video import Segmenter
+from kinegait.silhouettes.refusals import Refusal, Signs, likeliest, likeliest_flaw
+from kinegait.silhouettes.segmenter import Segmenter
+from kinegait.silhouettes.selection import Selection, is_followed, select
+from kinegait.silhouettes.splitting import STEP
+from kinegait.silhouettes.tracking import MIN_SIGHTINGS, Track
 from kinegait.silhouettes.warping import shrink
+from kinegait.silhouettes.windows import Window
 from kinegait.sources import Recording
 
-# The share of a take that the next one repeats: a stride or two, for the windows of a long pass to share.
+# The share of a window that the next one repeats: a stride or two, for the windows of a long pass to share.
 OVERLAP = 0.3
+MAX_SPANS_NAMED = 8
 
 
-@dataclass(frozen=True)
-class _End:
-    """Where the last pass ended: a frame number, and the walker's column in that picture."""
+def find_passes(
+    recording: Recording,
+    background: Image | None = None,
+    person: int = 1,
+    *,
+    segmenter: Callable[[Image], Image] | None = None,
+    watch: Callable[[Window, Selection], None] | None = None,
+) -> Iterator[Pass]:
+    """Find each pass of one walker, in order of time, and segment it.
 
-    number: int = -1
-    x: float = np.nan
+    Whatever is left out, split or turned upright is mentioned in ``recording.warnings`` once the
+    last pass has been given.
 
+    Parameters
+    ----------
+    recording : Recording
+        From `kinegait.sources.open_recording`.
+    background : ndarray, optional
+        A BGR picture of the empty scene. It helps on a treadmill, and is never required.
+    person : int
+        Whom to follow when people overlap in time: 1 is the nearest, 2 the next.
+    segmenter : callable, optional
+        Your own, in place of kinegait's. It gets one BGR crop around the walker at a time, and
+        returns the chance, from 0 to 1, that each of its pixels is the walker's.
+    watch : callable, optional
+        Called with each window of frames and what was found in it, before anything is segmented.
 
-def find_passes(recording: Recording, background: Image | None = None, person: int = 1) -> Iterator[Pass]:
-    """Each straight pass of the `person`-th nearest walker, in order of time.
+    Yields
+    ------
+    Pass
 
-    `background` is a picture of the empty scene. Raises NoWalkError, with the likeliest cause, if
-    there is no pass.
+    Raises
+    ------
+    NoWalkError
+        With the likeliest cause, if there is no pass.
+
+    Examples
+    --------
+    >>> from kinegait.simulate import simulate
+    >>> from kinegait.sources import open_recording
+    >>> masks = simulate(size=(320, 180)).masks
+    >>> [len(found.silhouettes.frames) == len(masks) for found in find_passes(open_recording(masks, fps=30))]
+    [True]
     """
-    reader = TakeReader(recording)
-    take = reader.read()
-    if len(take.numbers) < MIN_SIGHTINGS:
-        raise NoWalkError(Refusal.TOO_SHORT.value)
-    if background is not None and not recording.shows_masks:
-        background = _fitted(background, take)
-    end, refusals = _End(), set()
+    window = Window(recording)
+    background = None if background is None or window.shows_masks else _fitted(background, window)
+    signs: Signs = {Refusal.TOO_SHORT: 0.1}
+    notes: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    # Where the last pass ended: a frame number, and the walker's column in that picture.
+    last_number, last_x = -1, np.nan
     while True:
-        survey = survey_masks(take) if recording.shows_masks else survey_video(take, background)
-        routes, everyone, refusal = measurable_routes(take, survey, person)
-        refusals.add(refusal)
-        count = len(take.numbers)
+        count = len(window)
         keep_from = count - int(OVERLAP * count)
-        for route in routes:
-            first, last = route.indices[[0, -1]]
-            if not take.is_last and last >= keep_from and first > OVERLAP * count:
-                # It may go on, and the next take will hold more of it.
-                keep_from = min(keep_from, first - MIN_SIGHTINGS)
-                break
-            numbers = take.numbers[route.indices]
-            if np.count_nonzero(numbers > end.number) < MIN_SIGHTINGS:
-                continue
-            heads = np.column_stack([route.x, route.top])[:, None]
-            x = transform(survey.motion[route.indices], heads)[:, 0, 0]
-            shared = int(np.count_nonzero(numbers <= end.number))
-            continues = shared > OVERLAP * count / 2 and abs(x[shared - 1] - end.x) < STEP * route.height
-            others = [other for other in everyone if other is not route and route.overlap(other) > 1]
-            yield _segment(take, survey, route if continues else route[shared:], others, bool(continues))
-            end = _End(numbers[-1], x[-1])
-        if take.is_last:
+        if count >= MIN_SIGHTINGS:
+            found = select(window, background, person)
+            if watch:
+                watch(window, found)
+            signs |= {cause: max(weight, signs.get(cause, 0)) for cause, weight in found.signs.items()}
+            for message, span in _notes(window, found):
+                notes[message].append(span)
+            for track in found.chosen:
+                first, last = track.indices[[0, -1]]
+                if window.goes_on and last >= keep_from and first > OVERLAP * count:
+                    # It may go on, and the next window will hold more of it.
+                    keep_from = min(keep_from, first - MIN_SIGHTINGS)
+                    break
+                numbers = window.numbers[track.indices]
+                shared = int(np.count_nonzero(numbers <= last_number))
+                if len(numbers) - shared < MIN_SIGHTINGS:
+                    continue
+                heads = np.column_stack([track.x, track.top])[:, None]
+                places = transform(found.detections.motion[track.indices], heads)[:, 0]
+                x = places[:, round(found.detections.turn / 90) % 2]
+                continues = shared > OVERLAP * count / 2 and abs(x[shared - 1] - last_x) < STEP * track.height
+                yield _segment(window, found, track, 0 if continues else shared, bool(continues), segmenter)
+                last_number, last_x = numbers[-1], x[-1]
+        if not window.advance(keep_from):
             break
-        take = reader.read(keep_from)
-    if end.number < 0:
-        raise NoWalkError(next(refusal for refusal in Refusal if refusal in refusals).value)
+    if last_number < 0:
+        raise likeliest(signs)
+    recording.warnings.extend(message.format(_listed(spans)) for message, spans in notes.items())
 
 
-def _fitted(background: Image, take: Take) -> Image:
-    """The background at the size of the take's pictures."""
-    width, height = take.input_size
+def _fitted(background: Image, window: Window) -> Image:
+    """The background at the size of the window's pictures."""
+    width, height = window.input_size
     rows, columns = background.shape[:2]
     if abs(columns / rows * height / width - 1) > 0.02:
         raise InputError(
             f"The background is {columns} x {rows} pixels, but the video is {width:.0f} x {height:.0f}. "
             "Film the empty scene with the same camera, in the same place."
         )
-    return shrink(background, take.size)
+    return shrink(background, window.size)
 
 
-def _segment(take: Take, survey: Survey, route: Route, others: list[Route], continues: bool) -> Pass:
-    crops = Crops.along(route, others, survey.motion)
-    if take.shows_masks:
-        return Pass(crops.silhouettes(take, evidence_from_masks(take, crops)), continues)
-    segmenter = Segmenter(take, survey, crops)
-    return Pass(segmenter.first, continues, segmenter.again)
+def _notes(window: Window, found: Selection) -> Iterator[tuple[str, tuple[int, int]]]:
+    for message, track in found.notes:
+        yield message, tuple(window.numbers[track.indices[[0, -1]]])
+    if found.chosen and (turn := abs(found.detections.turn)):
+        lies = {90: "on its side", 180: "upside down"}.get(round(turn), "rolled")
+        yield f"The picture is {lies} in frames {{}}, and was put upright.", tuple(window.numbers[[0, -1]])
+
+
+def _listed(spans: list[tuple[int, int]]) -> str:
+    """Spans of frames in words. Those that windows share are joined."""
+    joined: list[tuple[int, int]] = []
+    for first, last in sorted(spans):
+        if joined and first <= joined[-1][1]:
+            first, last = joined[-1][0], max(last, joined.pop()[1])
+        joined.append((first, last))
+    words = [f"{first} to {last}" if last > first else str(first) for first, last in joined]
+    more = len(words) - MAX_SPANS_NAMED
+    return ", ".join(words[:MAX_SPANS_NAMED]) + (f" and {more} more stretches" if more > 0 else "")
+
+
+def _segment(
+    window: Window,
+    found: Selection,
+    track: Track,
+    skipped: int,
+    continues: bool,
+    segmenter: Callable[[Image], Image] | None,
+) -> Pass:
+    detections = found.detections
+    others = [other for other in found.passes if other is not track and track.overlap(other) > 1]
+    crops = Crops.along(track[skipped:], others, detections, is_followed(track, window, detections))
+    flaw = likeliest_flaw(found.signs)
+    if window.shows_masks:
+        return Pass(crops.silhouettes(window, evidence_from_masks(window, crops)), continues, flaw=flaw)
+    if segmenter:
+        return Pass(
+            crops.silhouettes(window, *evidence_from_segmenter(window, crops, segmenter)),
+            continues,
+            flaw=flaw,
+        )
+    ours = Segmenter(window, detections, crops)
+    return Pass(ours.first, continues, ours.again, flaw)

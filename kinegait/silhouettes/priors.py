@@ -1,6 +1,6 @@
 """Where in a crop the walker may be: at first anywhere a walker could reach, later near the fitted body.
 
-Its `chances` decide which pixels teach the colour model what. Its penalty rules out what no walker
+Its `chances` decide which cells teach the colour model what. Its penalty rules out what no walker
 could reach. Its doubt, away from the fitted body, can turn "walker" into "cannot tell" but never
 into "scenery", so that the body does not draw its own outline.
 """
@@ -10,16 +10,22 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from kinegait.conventions import Floats, Image
-from kinegait.silhouettes.colours import ODDS_UNIT
+from kinegait.conventions import Floats, Image, Ints
+from kinegait.silhouettes.colours import BANDS, ODDS_UNIT
 from kinegait.silhouettes.crops import Crops
+from kinegait.silhouettes.masks import above
 
-# In body heights. At each level above the floor: how far from the axis a walker usually reaches
-# and ever does, and the chance of finding them within the first of those.
-LEVELS = (-0.05, 0.0, 0.03, 0.25, 0.42, 0.55, 0.8, 0.87, 0.99, 1.09)
+# In body heights. At each level above the floor: how far from the axis a walker usually reaches and
+# seldom does, the chance of finding them within the first of those, and how far a runner ever reaches.
+LEVELS = (-0.08, 0.0, 0.03, 0.25, 0.42, 0.55, 0.8, 0.87, 0.99, 1.09)
 CORE = (0.1, 0.18, 0.2, 0.08, 0.06, 0.05, 0.05, 0.03, 0.03, 0.03)
-REACH = (0.36, 0.4, 0.4, 0.32, 0.3, 0.3, 0.17, 0.14, 0.14, 0.1)
+REACH = (0.36, 0.4, 0.42, 0.4, 0.3, 0.3, 0.17, 0.14, 0.14, 0.1)
 CHANCE = (0.0, 0.3, 0.45, 0.4, 0.7, 0.9, 0.9, 0.7, 0.6, 0.0)
+LIMIT = (0.45, 0.5, 0.55, 0.65, 0.6, 0.33, 0.27, 0.22, 0.2, 0.15)
+# The penalty grows from this share of the limit, and from the first to the second of these levels.
+WITHIN_LIMIT, TOO_LOW, TOO_HIGH = 0.6, (-0.03, -0.11), (1.02, 1.09)
+# The bands of the colour model span these levels.
+LOWEST, HIGHEST = -0.1, 1.1
 # How far a first fit may be from the real outline.
 SLACK = 0.035
 # Away from the fitted body this share of the first chances remains, and the doubt grows only so
@@ -27,6 +33,8 @@ SLACK = 0.035
 LEG_SHARE, LEG_DOUBT = 0.05, 3 * ODDS_UNIT
 # The same above this level, for arms and bags, which the fitted body lacks.
 HAND_LEVEL, ARM_SHARE, ARM_DOUBT = 0.36, 0.2, ODDS_UNIT
+# Shadows hug the body, so it is the scenery close to it that must be learnt. The rest counts for this much.
+FAR_WEIGHT = 0.4
 # A fit that holds in a smaller share of the frames is probably wrong in those as well.
 LEAST_FITTED = 0.3
 NEVER, SURELY = 0.0005, 0.97
@@ -37,38 +45,54 @@ class Prior:
     """In cells of `cell` pixels. `body` is as in `Pass.resegment`."""
 
     def __init__(self, crops: Crops, cell: int, body: Image | None = None) -> None:
-        shape = crops.shape[0] // cell, crops.shape[1] // cell
+        self._shape = shape = crops.shape[0] // cell, crops.shape[1] // cell
+        self._boxes = crops.boxes / cell
         self._anyone = [
             _anyone(shape, int(bottom), 4 * round((bottom - top) / 4))
-            for _, top, bottom in (crops.boxes / cell).tolist()
+            for _, top, bottom in self._boxes.tolist()
         ]
-        self._slack = SLACK * crops.route.height / cell
+        self._slack = SLACK * crops.track.height / cell
         frames = range(len(crops.origins))
-        bodies = () if body is None else enumerate(body[:, ::cell, ::cell].copy())
-        self._bodies = {frame: drawn for frame, drawn in bodies if drawn.any()}
+        bodies = () if body is None else (cv2.resize(above(each, 0), shape[::-1]) for each in body)
+        self._bodies = {frame: drawn for frame, drawn in enumerate(bodies) if cv2.hasNonZero(drawn)}
         if len(self._bodies) < LEAST_FITTED * len(frames):
             self._bodies = {}
         self.teaching_frames = np.array(list(self._bodies or frames))
+        self._box = np.ones((int(2 * self._slack) | 1,) * 2, np.uint8)
 
-    def chances(self, frame: int) -> Floats:
+    def rows(self) -> tuple[Ints, Ints]:
+        """The `bands` and `margins` of `Binned`."""
+        _, top, bottom = self._boxes.T[..., None]
+        level = (bottom - np.arange(self._shape[0])) / (bottom - top)
+        bands = BANDS * (HIGHEST - level) / (HIGHEST - LOWEST)
+        margins = self._shape[1] / 2 - np.interp(level, LEVELS, LIMIT) * (bottom - top)
+        return bands.astype(int).clip(0, BANDS - 1), margins.astype(int).clip(0)
+
+    def chances(self, frame: int) -> tuple[Floats, Floats]:
+        """That each cell is the walker's, and how much it counts in what is learnt."""
         chances, _, hands = self._anyone[frame]
         if frame not in self._bodies:
-            return chances
+            return chances, np.ones_like(chances)
+        body = self._bodies[frame] * np.float32(1 / 255)
         # Cubed, so that a shadow which hugs the outline is not learnt as the walker's.
-        near = cv2.GaussianBlur((self._bodies[frame] > 0).astype(np.float32), (0, 0), self._slack / 3) ** 3
+        near = cv2.pow(cv2.GaussianBlur(body, (0, 0), self._slack / 3), 3)
         near[:hands] = np.maximum(near[:hands], ARM_SHARE * chances[:hands])
-        return np.maximum(near, LEG_SHARE * chances).clip(NEVER, SURELY)
+        weights = np.maximum(cv2.dilate(body, self._box), np.float32(FAR_WEIGHT))
+        return np.maximum(near, LEG_SHARE * chances).clip(NEVER, SURELY), weights
 
-    def penalty_and_doubt(self, frame: int) -> tuple[Image, Image]:
+    def penalties(self, frame: int) -> tuple[Image, Image | None, Ints]:
+        """For being beyond any walker's reach, and away from the fitted body; and each row's most doubt."""
         _, anywhere, hands = self._anyone[frame]
+        doubts = np.zeros(len(anywhere), np.uint8)
         if frame not in self._bodies:
-            return anywhere, np.zeros_like(anywhere)
-        box = (int(2 * self._slack) | 1,) * 2
-        near = cv2.dilate(self._bodies[frame], np.ones(box, np.uint8))
-        away = cv2.blur(cv2.threshold(near, 0, RULED_OUT, cv2.THRESH_BINARY_INV)[1], box)
-        limit = np.full_like(away, LEG_DOUBT)
-        limit[:hands] = ARM_DOUBT
-        return cv2.min(away, anywhere), cv2.min(away, limit)
+            return anywhere, None, doubts
+        near = cv2.dilate(self._bodies[frame], self._box)
+        doubts[:hands], doubts[hands:] = ARM_DOUBT, LEG_DOUBT
+        return (
+            anywhere,
+            cv2.blur(cv2.threshold(near, 0, RULED_OUT, cv2.THRESH_BINARY_INV)[1], self._box.shape),
+            doubts,
+        )
 
 
 @lru_cache(maxsize=32)
@@ -76,9 +100,11 @@ def _anyone(shape: tuple[int, int], floor: int, height: int) -> tuple[Floats, Im
     """Chances and penalty for any walker in the middle of a crop, and the row that hands stay above."""
     level = (floor - np.arange(shape[0], dtype=np.float32))[:, None] / height
     offset = abs(np.arange(shape[1], dtype=np.float32) - shape[1] / 2) / height
-    core, reach, chance = (
-        np.interp(level, LEVELS, values).astype(np.float32) for values in (CORE, REACH, CHANCE)
+    core, reach, chance, limit = (
+        np.interp(level, LEVELS, values).astype(np.float32) for values in (CORE, REACH, CHANCE, LIMIT)
     )
     chances = np.maximum(chance * ((reach - offset) / (reach - core)).clip(0, 1) ** 3, NEVER)
-    penalty = RULED_OUT * (np.log(chances / 0.05) / np.log(NEVER / 0.05)).clip(0, 1) ** 2
+    too_far = (offset / limit - WITHIN_LIMIT) / (1 - WITHIN_LIMIT)
+    too_low, too_high = ((level - first) / (second - first) for first, second in (TOO_LOW, TOO_HIGH))
+    penalty = RULED_OUT * np.maximum(too_far, np.maximum(too_low, too_high)).clip(0, 1)
     return chances, penalty.astype(np.uint8), max(0, int(floor - HAND_LEVEL * height))

@@ -1,96 +1,119 @@
-"""Which routes can be measured and, when none can, what the recording looks like instead."""
+"""Why a recording has no pass to measure: the signs of each cause, weighed against each other."""
 
 from enum import Enum
 
 import numpy as np
 
 from kinegait.camera import transform
-from kinegait.conventions import Floats
-from kinegait.silhouettes.figures import MASS
-from kinegait.silhouettes.ground import slip
-from kinegait.silhouettes.routes import MIN_TRAVEL, Route, choose, split
-from kinegait.silhouettes.survey import Survey
-from kinegait.silhouettes.takes import Take
+from kinegait.conventions import Floats, Ints
+from kinegait.errors import NoWalkError
+from kinegait.silhouettes.detection import Detections
+from kinegait.silhouettes.figures import FILL, MASS
+from kinegait.silhouettes.splitting import MIN_TRAVEL, robust_slope
 from kinegait.silhouettes.tracking import Track
 from kinegait.silhouettes.warping import corners
 
 # A shin is two pixels wide at this height.
 MIN_HEIGHT_PX = 36
-# This many figures at once, on average, cannot be kept apart.
+# This many people at once, on average, cannot be kept apart.
 CROWD = 3.5
-# In picture widths: more than a hand drifts.
-MAX_DRIFT = 0.07
-# The floor may slide by this share of the walker's speed, which is then wrong by as much.
-MAX_SLIP = 0.06
+# People fill less than this share of the box that their stride spans.
+MAX_FILL = 0.55
+# What is less tall than this share of someone beside it is a piece of shadow, a dog or far away.
+MINOR = 0.35
 # Growing by this share per body height of sideways travel is walking at the camera, not past it.
 MAX_GROWTH = 0.4
+# In picture widths: more than a hand drifts.
+MAX_DRIFT = 0.07
+# Scenery that grows by this share is being walked into, or zoomed in on.
+ADVANCE = 0.1
+# In grey levels: a picture this dark on average shows little but noise.
+DARK = 14
+# A cause with this share of the best one's weight is named too.
+RIVAL = 0.8
 
-_HOW = "Film from the side with the camera at rest, while one person walks across the picture."
+_FROM_THE_SIDE = "Film from the side, while one person walks across the picture."
 
 
 class Refusal(Enum):
-    """In order of how much each explains."""
+    """What it looks like, and what to do. The name in lower case is the error's `cause`."""
 
-    TOO_SHORT = "This is a single picture or a few frames, not a walk. Film at least four steps."
-    NO_SUCH_PERSON = (
-        "Fewer people walk at the same time than the `person` setting asks for. Try a lower number."
-    )
-    CROWD = f"This looks like a crowd: too many people move at once to follow one. {_HOW}"
-    MOVING_CAMERA = f"The camera seems to follow the walker, so the floor gives no fixed footprints. {_HOW}"
-    HEAD_ON = f"The walker seems to move toward or away from the camera, which hides the joint angles. {_HOW}"
-    TOO_SMALL = "The walker is too small in the picture. Move closer, until they fill half of its height."
-    IN_PLACE = (
-        "Someone moves, but does not walk across the picture. On a treadmill, film from the side and give "
-        "a picture or a clip of the empty scene with --background."
-    )
-    NO_STEPS = f"Someone is in the picture, but takes no steps that can be seen from the side. {_HOW}"
-    EMPTY = f"Nobody moves in the picture: this looks like an empty room. {_HOW}"
+    TOO_SHORT = "a single picture or a few frames, not a walk", "Film at least two steps."
+    NO_SUCH_PERSON = "fewer people at a time than the `person` setting asks for", "Try a lower number."
+    CROWD = "a crowd: too many people move at once to follow one", "Wait until the others have gone."
+    HEAD_ON = "a walk toward or away from the camera, which hides the joint angles", _FROM_THE_SIDE
+    MOVING_CAMERA = "a camera that moves too freely to tell a walker from the scenery", "Hold it steadier."
+    TOO_SMALL = "a walker who is too small in the picture", "Move closer, until they fill half of its height."
+    TOO_DARK = "a picture too dark to show a walker", "Film in more light."
+    NO_STEPS = "someone or something that moves, but takes no steps that show from the side", _FROM_THE_SIDE
+    NOBODY = "an empty room: nobody moves", "Check the file, and that the walker stands out from the wall."
+
+    def error(self, rival: "Refusal | None" = None) -> NoWalkError:
+        doubt = " It may instead be {}. {}".format(*rival.value) if rival else ""
+        return NoWalkError("This looks like {}. {}".format(*self.value) + doubt, cause=self.name.lower())
 
 
-def measurable_routes(take: Take, survey: Survey, person: int) -> tuple[list[Route], list[Route], Refusal]:
-    """The routes of the `person`-th nearest walker, everyone's, and the reason to give if there are none."""
-    tracks, view, ticks = survey.tracks(take), survey.view(take), take.ticks
-    company = np.count_nonzero(survey.figures[..., MASS], axis=1)
-    # Whoever stays in place is part of any background made from the recording itself.
-    sees_everyone = take.shows_masks or survey.background is not None
-    routes = [route for track in tracks for route in split(track, ticks, view)]
-    large = [survey.grounded(route, take) for route in routes if route.height >= MIN_HEIGHT_PX]
-    drift = _drift(survey.motion, take.size)
-    usable = [
-        route
-        for route in large
-        if not _is_head_on(route)
-        and (sees_everyone or not route.in_place)
-        and company[route.indices].mean() < CROWD
-        and (drift < MAX_DRIFT or slip(route, take.pictures, survey.motion) < MAX_SLIP)
-    ]
+# How strongly the picture speaks for each cause: 1 where its sign just shows, and 2 at most.
+Signs = dict[Refusal, float]
+
+
+def likeliest(signs: Signs) -> NoWalkError:
+    best, rival = sorted(Refusal, key=lambda refusal: -signs.get(refusal, 0))[:2]
+    return best.error(rival if signs.get(rival, 0) > max(RIVAL * signs.get(best, 0), 1) else None)
+
+
+def likeliest_flaw(signs: Signs) -> NoWalkError | None:
+    """What to blame if a pass was found and yet cannot be measured, when the picture shows a clear cause."""
+    return likeliest(signs) if max(signs.values()) > 1 else None
+
+
+def weigh(detections: Detections, tracks: list[Track], brightness: float) -> Signs:
+    """`tracks` are all that were followed, pass or not."""
+    people = company(detections.figures)
+    advance, moved = _advance(detections), drift(detections)
     signs = {
-        Refusal.NO_SUCH_PERSON: bool(usable),
+        Refusal.NOBODY: 0.9,
+        Refusal.TOO_DARK: DARK / (brightness + 1e-9),
         # Scenery that slides past a travelling camera also makes many figures.
-        Refusal.CROWD: company.mean() >= CROWD and drift < 3 * MAX_DRIFT,
-        Refusal.MOVING_CAMERA: drift > MAX_DRIFT,
-        Refusal.HEAD_ON: any(
-            _approaches(track) for track in tracks if len(track.x) > np.count_nonzero(company) / 2
-        ),
-        Refusal.TOO_SMALL: any(not route.in_place for route in routes) and not large,
-        Refusal.IN_PLACE: bool(tracks) and not sees_everyone,
-        Refusal.NO_STEPS: bool(tracks),
-        Refusal.EMPTY: True,
+        Refusal.CROWD: (people.mean() / CROWD) ** 2 * (0.5 if moved > 3 * MAX_DRIFT else 1.2),
+        Refusal.MOVING_CAMERA: min(moved / (2 * MAX_DRIFT), people.mean() / 2, 1.5),
+        Refusal.HEAD_ON: advance / ADVANCE if moved < advance / 2 else 0,
     }
-    return choose(usable, person), usable, next(refusal for refusal, is_seen in signs.items() if is_seen)
+    if tracks:
+        main = max(tracks, key=lambda track: len(track) * track.height**2)
+        is_large, travels = main.height >= MIN_HEIGHT_PX, np.ptp(main.x) > main.height
+        signs[Refusal.NO_STEPS] = 1.0 if is_large else 0.0
+        signs[Refusal.TOO_SMALL] = 1.3 if travels and not is_large else 0.0
+        if is_large and len(main) > np.count_nonzero(people) / 3:
+            signs[Refusal.HEAD_ON] = max(signs[Refusal.HEAD_ON], _approach(main))
+    return {refusal: min(float(weight), 2.0) for refusal, weight in signs.items()}
 
 
-def _is_head_on(route: Route) -> bool:
-    sideways = max(float(np.ptp(route.x)), MIN_TRAVEL * route.height)
-    return bool(np.ptp(route.bottom - route.top) > MAX_GROWTH * sideways)
+def company(figures: Floats) -> Ints:
+    """[frame] how many figures may be people, and not slices of a long shadow."""
+    return np.count_nonzero((figures[..., MASS] > 0) & (figures[..., FILL] < MAX_FILL), axis=1)
 
 
-def _approaches(track: Track) -> bool:
-    """Whether the figure grows or shrinks steadily, as a limb that waves does not."""
+def is_head_on(track: Track) -> bool:
+    sizes = track.bottom - track.top
+    growth = abs(robust_slope(np.linspace(0, 1, len(track)), sizes))
+    return growth > MAX_GROWTH * max(float(np.ptp(track.x)), MIN_TRAVEL * track.height)
+
+
+def drift(detections: Detections) -> float:
+    """How far the middle of the picture moves through the scene, in picture widths."""
+    view = detections.view
+    return float(np.ptp(view[:, :2] + view[:, 2:], axis=0).max() / 2 / detections.size[0])
+
+
+def _advance(detections: Detections) -> float:
+    outlines = transform(detections.motion, corners(detections.size))
+    return float(np.ptp(np.log(np.linalg.norm(outlines[:, :2] - outlines[:, 2:], axis=2).mean(axis=1))))
+
+
+def _approach(track: Track) -> float:
+    """How much the figure grows or shrinks steadily, as a limb that waves does not."""
     heights = [np.median(part) for part in np.array_split(track.bottom - track.top, 8)]
     changes = np.diff(np.log(heights))
-    return track.height >= MIN_HEIGHT_PX and bool(abs(changes.sum()) > max(0.15, 0.7 * abs(changes).sum()))
-
-
-def _drift(motion: Floats, size: tuple[int, int]) -> float:
-    return float(np.ptp(transform(motion, corners(size)), axis=0).max() / size[0])
+    growth = abs(changes.sum())
+    return float(growth / ADVANCE) if growth > 0.6 * abs(changes).sum() else 0.0

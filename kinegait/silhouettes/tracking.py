@@ -1,6 +1,7 @@
 """Figures linked from frame to frame into people."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -19,20 +20,46 @@ MEMORY, MAX_HIDDEN, MIN_SIGHTINGS = 40, 45, 8
 
 @dataclass(frozen=True)
 class Track:
-    """One person's sightings, in pixels. `indices` count the take's frames."""
+    """Where one person is in some of a window's frames, which `indices` count, in the scene's pixels.
+
+    spread: the width that the lower legs span.
+    in_place: they step without travelling, as on a treadmill.
+    """
 
     indices: Ints
     x: Floats
     top: Floats
     bottom: Floats
     spread: Floats
+    in_place: bool = False
 
-    @property
+    @classmethod
+    def of(cls, indices: Ints, figures: Floats) -> "Track":
+        """From one figure in each of these frames."""
+        return cls(indices, figures[:, X], figures[:, TOP], figures[:, BOTTOM], figures[:, SPREAD])
+
+    @cached_property
     def height(self) -> float:
         return float(np.median(self.bottom - self.top))
 
+    @cached_property
+    def travelled(self) -> Floats:
+        return np.maximum.accumulate(abs(self.x - self.x[0]))
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
     def __getitem__(self, part: slice | np.ndarray) -> "Track":
-        return Track(*(values[part] for values in vars(self).values()))
+        x, top, bottom, spread = (values[part] for values in (self.x, self.top, self.bottom, self.spread))
+        return Track(self.indices[part], x, top, bottom, spread, self.in_place)
+
+    def scaled(self, factor: float) -> "Track":
+        x, top, bottom = ((values + 0.5) * factor - 0.5 for values in (self.x, self.top, self.bottom))
+        return Track(self.indices, x, top, bottom, factor * self.spread, self.in_place)
+
+    def overlap(self, other: "Track") -> int:
+        """The number of frames that both are in."""
+        return max(0, min(self.indices[-1], other.indices[-1]) - max(self.indices[0], other.indices[0]) + 1)
 
 
 @dataclass
@@ -89,7 +116,7 @@ def link(figures: Floats, ticks: Floats) -> list[Track]:
             live.append(lead)
             leads.append(lead)
     return [
-        Track(np.array(lead.indices), *np.array(lead.figures).T[[X, TOP, BOTTOM, SPREAD]])
+        Track.of(np.array(lead.indices), np.array(lead.figures))
         for lead in leads
         if len(lead.indices) >= MIN_SIGHTINGS
     ]

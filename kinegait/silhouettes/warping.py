@@ -1,10 +1,12 @@
 """Homographies, and pictures read through them. Pixel centres are at whole numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
+from kinegait.camera import transform
 from kinegait.conventions import Floats, Image
 
 
@@ -25,40 +27,46 @@ def shrink(image: Image, size: tuple[int, int]) -> Image:
     return image if image.shape[1::-1] == size else cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
 
 
-def translation(x: float, y: float) -> Floats:
-    return np.array([[1.0, 0, x], [0, 1, y], [0, 0, 1]])
+def translation(x: ArrayLike, y: ArrayLike) -> Floats:
+    """[..., 3, 3] homographies that shift by these amounts."""
+    shifts = np.tile(np.eye(3), (*np.shape(x), 1, 1))
+    shifts[..., 0, 2], shifts[..., 1, 2] = x, y
+    return shifts
+
+
+def rotation(degrees: float, size: Sequence[float], new_size: Sequence[float]) -> Floats:
+    """The homography that turns a picture clockwise, middle onto middle."""
+    cos, sin = np.round([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))], 12)
+    turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+    return translation(*np.subtract(new_size, 1) / 2) @ turn @ translation(*np.subtract(1, size) / 2)
 
 
 def sample(
-    picture: Image, to_picture: Floats, shape: tuple[int, ...], zeros: tuple[Image, Image] | None = None
+    pictures: Sequence[Image], to_pictures: Floats, shape: tuple[int, ...], cell: int = 1
 ) -> tuple[Image, Image]:
-    """An image of this shape, read from `picture` through a homography, and 255 where that is inside it.
+    """Images of this shape, each read from its picture through a homography.
 
-    `zeros` are arrays to put the two in.
+    With them comes a mask, in cells of `cell` pixels, that is 255 where they lie inside the picture.
     """
     rows, columns = shape
-    image, in_view = zeros or (np.zeros((*shape, *picture.shape[2:]), np.uint8), np.zeros(shape, np.uint8))
-    x, y = (round(shift) for shift in to_picture[:2, 2].tolist())
-    if abs(to_picture - translation(x, y)).max() < 1e-9:
-        part = picture[max(y, 0) : max(y + rows, 0), max(x, 0) : max(x + columns, 0)]
-        place = np.s_[max(-y, 0) : max(-y, 0) + part.shape[0], max(-x, 0) : max(-x, 0) + part.shape[1]]
-        image[place], in_view[place] = part, 255
-        return image, in_view
+    images = np.zeros((len(pictures), rows, columns, *pictures[0].shape[2:]), np.uint8)
+    in_view = np.zeros((len(pictures), rows // cell, columns // cell), np.uint8)
+    shifts = np.rint(to_pictures[:, :2, 2]).astype(int)
+    is_whole = abs(to_pictures[:, :2, 2] - shifts).max() < 1e-6
+    if is_whole and abs(to_pictures[..., :2] - np.eye(3, 2)).max() < 1e-9:
+        for picture, (x, y), image, view in zip(pictures, shifts.tolist(), images, in_view, strict=True):
+            part = picture[max(y, 0) : max(y + rows, 0), max(x, 0) : max(x + columns, 0)]
+            top, left = max(-y, 0), max(-x, 0)
+            bottom, right = top + part.shape[0], left + part.shape[1]
+            image[top:bottom, left:right] = part
+            view[-(-top // cell) : bottom // cell, -(-left // cell) : right // cell] = 255
+        return images, in_view
+    to_cells = np.linalg.inv(to_pictures @ scaling(cell, cell))
+    outlines = np.rint(transform(to_cells, corners(pictures[0].shape[1::-1])).clip(-1e4, 1e4))
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    cv2.warpPerspective(picture, to_picture, (columns, rows), image, flags, cv2.BORDER_REPLICATE)
-    outline = cv2.perspectiveTransform(corners(picture.shape[1::-1])[None], cv2.invert(to_picture)[1])
-    cv2.fillConvexPoly(in_view, np.rint(outline.clip(-1e4, 1e4)).astype(np.int32), 255)
-    return image, in_view
-
-
-def warp_evidence(crops: Iterable[Image], to_crops: Floats, size: tuple[int, int], border: int) -> Image:
-    """Signed evidence read through a homography per frame. Beyond a constant border it is 0."""
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    # OpenCV warps no signed bytes, so the sign bit is flipped there and back.
-    views = [
-        cv2.warpPerspective(
-            crop.view(np.uint8) ^ 128, warp, size, flags=flags, borderMode=border, borderValue=128
-        )
-        for crop, warp in zip(crops, to_crops, strict=True)
-    ]
-    return (np.array(views, np.uint8) ^ 128).view(np.int8)
+    for picture, warp, outline, image, view in zip(
+        pictures, to_pictures, outlines, images, in_view, strict=True
+    ):
+        cv2.warpPerspective(picture, warp, (columns, rows), image, flags, cv2.BORDER_REPLICATE)
+        cv2.fillConvexPoly(view, outline.astype(np.int32), 255)
+    return images, in_view

@@ -1,0 +1,139 @@
+"""Evidence from the pictures of one pass.
+
+Pixels are classified in cells of two by two, which is as fine as video keeps colour. Only the
+outline is worked out pixel by pixel.
+"""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from kinegait.conventions import Bools, Image
+from kinegait.silhouettes.background import SAMPLES, exposed
+from kinegait.silhouettes.colours import ODDS_UNIT, Binned, ColourModel
+from kinegait.silhouettes.crops import Crops
+from kinegait.silhouettes.detection import Detections
+from kinegait.silhouettes.masks import above, mend
+from kinegait.silhouettes.matting import unmix
+from kinegait.silhouettes.model import CERTAIN, Silhouettes
+from kinegait.silhouettes.occlusion import hide_obstacles
+from kinegait.silhouettes.priors import Prior
+from kinegait.silhouettes.uncovering import Backdrop
+from kinegait.silhouettes.windows import Window
+
+# A smaller walker's shins would be lost in cells, so their cells are single pixels.
+MIN_HEIGHT_FOR_CELLS_PX = 160
+TEACHING_FRAMES = 16
+# A change under half of the strongest like it within this many body heights is the fringe of that: blur,
+# or the shadow under a sole. In grey levels, it must be more than faint, and the other strong.
+FRINGE_REACH, FAINT, STRONG = 0.018, 10, 50
+# A cell is certain at the walker's usual log odds, within these limits. Grey footage has low ones.
+SURE = (1.5, 3)
+# Log odds that decide nothing, and the share of a square, its side in body heights, that makes a muddle.
+TOSS_UP, MUDDLE_SHARE, MUDDLE_WIDTH = 1.0, 0.55, 0.15
+
+
+class Segmenter:
+    """Segments a pass at once, as `first`, and keeps what a second go needs."""
+
+    def __init__(self, window: Window, detections: Detections, crops: Crops) -> None:
+        self._crops = crops
+        self._cell = cell = 2 if crops.track.height >= MIN_HEIGHT_FOR_CELLS_PX else 1
+        self._height = crops.track.height / cell
+        self._colours, self._visible = crops.cut(window, cell)
+        self._cells = np.empty((*self._visible.shape, 3), np.uint8) if cell > 1 else self._colours
+        for crop, cells, gain in zip(
+            self._colours, self._cells, detections.gains[crops.track.indices], strict=True
+        ):
+            exposed(crop, gain, crop)
+            if cell > 1:
+                cv2.resize(crop, cells.shape[1::-1], cells)
+        backdrop, prior = Backdrop(window, detections, crops, cell), Prior(crops, cell)
+        self._look(backdrop, prior)
+        # With a fitted body, more of what the walker hides can be told from them.
+        self._backdrop = backdrop if backdrop.lingers else None
+        odds = self._classify(prior)
+        hide_obstacles(self._visible, self._mend(odds), crops)
+        self.first = crops.silhouettes(window, self._evidence(odds), self._colours)
+
+    def again(self, body: Image) -> Silhouettes:
+        """See `Pass.resegment`."""
+        prior = Prior(self._crops, self._cell, body)
+        if self._backdrop:
+            self._look(self._backdrop, prior)
+        return replace(self.first, evidence=self._evidence(self._classify(prior), is_final=True))
+
+    def _look(self, backdrop: Backdrop, prior: Prior) -> None:
+        self._background = backdrop.background(prior)
+        self._origins = (self._crops.origins - self._background.origin) // self._cell
+        self._binned = Binned.of(self._cells, self._background, self._origins, *prior.rows())
+
+    def _behind(self, image: Image, frame: int) -> Image:
+        """The part of one of the background's images that lies behind a crop."""
+        factor = len(image) // len(self._background.cells)
+        (x, y), (_, rows, columns) = self._origins[frame].tolist(), self._visible.shape
+        return image[factor * y : factor * (y + rows), factor * x : factor * (x + columns)]
+
+    def _classify(self, prior: Prior) -> Image:
+        """Each cell's log odds, as `ColourModel.odds` gives them, a little smoothed."""
+        frames = prior.teaching_frames
+        frames = frames[np.unique(np.linspace(0, len(frames) - 1, TEACHING_FRAMES).astype(int))]
+        chances, weights = np.empty((2, len(frames), *self._visible.shape[1:]), np.float32)
+        for slot, frame in enumerate(frames):
+            chances[slot], weights[slot] = prior.chances(frame)
+            weights[slot] *= self._visible[frame] > 0
+        model = ColourModel.learn(
+            self._binned, frames, chances, weights, np.array([self._fringes(frame) for frame in frames])
+        )
+
+        odds = np.empty(self._visible.shape, np.uint8)
+        for frame, result in enumerate(odds):
+            cv2.GaussianBlur(model.odds(self._binned, frame, *prior.penalties(frame)), (3, 3), 0.6, result)
+        return odds
+
+    def _fringes(self, frame: int) -> Bools:
+        """Were these learnt as the walker's, every shade between the walker and the scenery would be."""
+        pictures = self._cells[frame], self._behind(self._background.cells, frame)
+        seen, behind = (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in pictures)
+        known = self._behind(self._background.known, frame) & self._visible[frame]
+        around = np.ones((2 * max(1, round(FRINGE_REACH * self._height)) + 1,) * 2, np.uint8)
+        fringes = np.zeros(known.shape, bool)
+        for change in (cv2.subtract(seen, behind) & known, cv2.subtract(behind, seen) & known):
+            strongest = cv2.dilate(change, around)
+            fringes |= (change > FAINT) & (change < strongest // 2) & (strongest > STRONG)
+        return fringes
+
+    def _mend(self, odds: Image) -> Image:
+        """The masks. Specks go from the odds too: until there is a fit, one can pass for a head or a foot."""
+        masks = (odds > 128) * self._visible
+        for mask, cells, box in zip(masks, odds, (self._crops.boxes / self._cell).tolist(), strict=True):
+            found = mask.copy()
+            mend(mask, *box)
+            cv2.copyTo(mask, mask ^ found, cells)
+        return masks
+
+    def _evidence(self, odds: Image, is_final: bool = False) -> Image:
+        """The odds pixel by pixel."""
+        some = odds[:: max(1, len(odds) // SAMPLES)]
+        usual = np.percentile(np.append(some[some > 128], 128), 60) - 128
+        gain = CERTAIN / float(np.clip(usual, *np.multiply(SURE, ODDS_UNIT)))
+        scale = np.rint(128 + (gain * np.arange(-128, 128)).clip(-CERTAIN, CERTAIN)).astype(np.uint8)
+        evidence = np.empty(self._colours.shape[:3], np.uint8)
+        for frame, (cells, visible, result) in enumerate(zip(odds, self._visible, evidence, strict=True)):
+            told = visible & self._unmuddled(cells) if is_final else visible
+            coverage = cv2.copyTo(cv2.LUT(cells, scale), told, np.full_like(cells, 128))
+            cv2.resize(coverage, result.shape[::-1], result)
+            if is_final:
+                scenery, known = (
+                    self._behind(each, frame) for each in (self._background.colours, self._background.known)
+                )
+                unmix(self._colours[frame], scenery, known, above(cells, 128), told, result)
+            result ^= 128
+        return evidence.view(np.int8)
+
+    def _unmuddled(self, odds: Image) -> Image:
+        """Where much is a toss-up, as in leaves that cross the walker, the clear cells are so by chance."""
+        toss_ups = cv2.inRange(odds, np.array(128 - TOSS_UP * ODDS_UNIT), np.array(128 + TOSS_UP * ODDS_UNIT))
+        share = cv2.blur(toss_ups, (int(MUDDLE_WIDTH * self._height) | 1,) * 2)
+        return ~above(share, 255 * MUDDLE_SHARE)

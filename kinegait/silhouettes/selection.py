@@ -1,0 +1,180 @@
+"""Whose passes in a window are measured, and what is left out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from kinegait.conventions import Floats, Image
+from kinegait.silhouettes import cuts
+from kinegait.silhouettes.detection import Detections, detect
+from kinegait.silhouettes.ground import grounded, slip
+from kinegait.silhouettes.orientation import turn_to_upright
+from kinegait.silhouettes.refusals import (
+    CROWD,
+    MAX_DRIFT,
+    MIN_HEIGHT_PX,
+    MINOR,
+    Refusal,
+    Signs,
+    company,
+    drift,
+    is_head_on,
+    weigh,
+)
+from kinegait.silhouettes.splitting import MIN_TRAVEL, runs, split, with_head
+from kinegait.silhouettes.tracking import MIN_SIGHTINGS, Track, link
+from kinegait.silhouettes.treadmill import find_in_place
+from kinegait.silhouettes.windows import Window
+
+# The floor may slide by this share of the walker's speed, which is then wrong by as much.
+MAX_SLIP = 0.06
+# In picture widths. A picture that slides more flatly than this lens would pan is from a carried camera.
+LONGEST_LENS = 3.0
+# Of two people with their feet level, the taller is the nearer: this much height counts as one of floor.
+HEIGHT_PER_FLOOR = 10
+
+# What the user is told. Each is completed with frame numbers.
+JUMP = "The recording jumps, as if frames were cut out, so the walk is split before frames {}."
+RETIMED = "The speed changes at once, as where slow motion begins or ends, so frames {} were left out."
+OTHER = "Another person, or a shadow, was left out in frames {}. The `person` setting chooses whom to follow."
+UNFIT = "Frames {{}} were left out. They look like {}."
+
+
+@dataclass
+class Selection:
+    """What was made of one window.
+
+    tracks: everyone who was followed.
+    passes: all that can be measured, of anyone.
+    chosen: those of the person asked for, in order of time.
+    notes: a message for the user, and the part of a track that it is about.
+    signs: of each cause for which nothing may be measured.
+    """
+
+    detections: Detections
+    tracks: list[Track] = field(default_factory=list)
+    passes: list[Track] = field(default_factory=list)
+    chosen: list[Track] = field(default_factory=list)
+    notes: list[tuple[str, Track]] = field(default_factory=list)
+    signs: Signs = field(default_factory=dict)
+
+
+def select(window: Window, empty_scene: Image | None, person: int) -> Selection:
+    """The passes of the `person`-th nearest walker."""
+    # Whoever stays in place is part of any background made from the recording itself.
+    sees_everyone = window.shows_masks or empty_scene is not None
+    detections = detect(window, empty_scene)
+    if turn := turn_to_upright(detections, sees_everyone):
+        detections = detections.turned(turn)
+    found = Selection(detections, link(detections.figures, window.ticks))
+    passes = [each for each in _side_on(window, found) if sees_everyone or not each.in_place]
+    if not sees_everyone and drift(detections) < 3 * MAX_DRIFT and not _fill_the_window(passes, window):
+        passes = _with_someone_in_place(passes, window, found)
+    passes = [each for each in passes if not any(_is_minor(each, other) for other in passes)]
+
+    people = company(detections.figures)
+    for track in passes:
+        # Without a background, the swinging limbs of someone in place are so many figures.
+        is_counted = sees_everyone or not track.in_place
+        if is_counted and max(people[track.indices].mean(), people.mean()) >= CROWD:
+            found.notes.append((UNFIT.format(Refusal.CROWD.value[0]), track))
+            continue
+        pieces = _between_jumps(track, window.ticks, found) if track.in_place else [track]
+        found.passes += [with_head(piece, detections.view) for piece in pieces]
+    found.chosen = _choose(found.passes, person)
+    found.notes += [(OTHER, each) for each in found.passes if not any(each is one for one in found.chosen)]
+    brightness = 255 if window.shows_masks else window.thumbnails[::16].mean()
+    found.signs = weigh(detections, found.tracks, brightness)
+    found.signs[Refusal.NO_SUCH_PERSON] = 3.0 if found.passes and not found.chosen else 0.0
+    return found
+
+
+def is_followed(track: Track, window: Window, detections: Detections) -> bool:
+    """Whether the camera travels with the walker. Steadying then holds the wall, and the floor slides."""
+    moved = drift(detections)
+    if track.in_place or moved < MAX_DRIFT:
+        return False
+    motion, view = detections.motion[track.indices], detections.view[track.indices]
+    shift = np.ptp(view[:, 0] + view[:, 2]) / 2
+    # A camera that turns sees the scene in changing perspective, the more so the shorter its lens.
+    perspective = np.ptp(motion[:, 2, 0] / motion[:, 2, 2])
+    if shift > np.ptp(track.x) / 2 and perspective < shift / (LONGEST_LENS * detections.size[0]) ** 2:
+        return True
+    return bool(shift > np.ptp(track.x) / 5) and slip(track, window.pictures, detections.motion) > MAX_SLIP
+
+
+def _side_on(window: Window, found: Selection) -> Iterator[Track]:
+    """The passes in all tracks, but for those that are too small or come at the camera."""
+    detections, ticks = found.detections, window.ticks
+    large = [track for track in found.tracks if track.height >= MIN_HEIGHT_PX]
+    for seen in (piece for track in large for piece in _unbroken(track, ticks, found)):
+        for track in split(seen, ticks, detections.view):
+            if is_head_on(seen[np.isin(seen.indices, track.indices)]):
+                found.notes.append((UNFIT.format(Refusal.HEAD_ON.value[0]), track))
+            elif window.shows_masks:
+                yield track
+            else:
+                yield grounded(track, detections.contrast, detections.to_maps, window.usual_fps)
+
+
+def _unbroken(track: Track, ticks: Floats, found: Selection) -> Iterator[Track]:
+    """The pieces of the track within which time runs evenly."""
+    for piece in _between_jumps(track, ticks, found):
+        kept = np.ones(len(piece), bool)
+        for part in cuts.retimed(piece, ticks):
+            kept[part] = False
+            found.notes.append((RETIMED, piece[part]))
+        yield from (piece[run] for run in runs(kept))
+
+
+def _between_jumps(track: Track, ticks: Floats, found: Selection) -> list[Track]:
+    jumps = cuts.jumps(track, ticks, found.detections.foreground)
+    found.notes += [(JUMP, track[jump : jump + 1]) for jump in jumps]
+    return [
+        track[first:end] for first, end in pairwise([0, *jumps, len(track)]) if end - first >= MIN_SIGHTINGS
+    ]
+
+
+def _fill_the_window(tracks: list[Track], window: Window) -> bool:
+    """Whether these passes leave no room for a larger walker on a treadmill."""
+    return any(
+        track.height > window.size[1] / 3 and track.travelled[-1] > track.height / 2 for track in tracks
+    )
+
+
+def _with_someone_in_place(travelling: list[Track], window: Window, found: Selection) -> list[Track]:
+    track, steps = find_in_place(window, found.detections)
+    if track is None:
+        return travelling
+    # A swinging leg passes for a small walker who does not get far.
+    is_within = all(
+        each.height < 0.8 * track.height and (np.ptp(each.x) < track.height or _is_minor(each, track))
+        for each in travelling
+    )
+    if travelling and not (is_within and np.ptp(track.x) < track.height / 3):
+        return travelling
+    found.tracks.append(track)
+    return [track] if steps and track.height >= MIN_HEIGHT_PX else travelling
+
+
+def _is_minor(track: Track, other: Track) -> bool:
+    """Whether, beside the other, it is too small or too fleeting to be a walker, or is their reflection."""
+    is_small = track.height < MINOR * other.height
+    is_fleeting = track.travelled[-1] < MIN_TRAVEL * track.height and len(track) < len(other) / 2
+    is_below = np.median(track.top) > np.median(other.bottom) - 0.2 * track.height
+    is_reflection = is_below and track.height < 1.1 * other.height
+    return bool(is_small or is_fleeting or is_reflection) and track.overlap(other) > len(track) / 2
+
+
+def _choose(tracks: list[Track], person: int) -> list[Track]:
+    """Those of whoever is `person`-th nearest at the time: on a level floor, nearer feet are lower."""
+    layers: list[list[Track]] = [[] for _ in range(person)]
+    for track in sorted(tracks, key=lambda each: -np.median(each.bottom) - each.height / HEIGHT_PER_FLOOR):
+        for layer in layers:
+            # One person may enter as the last one leaves.
+            if all(track.overlap(near) < min(len(track), len(near)) / 3 for near in layer):
+                layer.append(track)
+                break
+    return sorted(layers[-1], key=lambda track: track.indices[0])

@@ -1,0 +1,125 @@
+"""A recording as windows: stretches of one shot, short enough to hold in memory."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import cv2
+import numpy as np
+
+from kinegait.conventions import Floats, Image
+from kinegait.silhouettes.warping import scaling, shrink
+from kinegait.sources import Frame, Recording
+
+# Someone who fills half of such a picture's height is as large as the fit can use.
+MAX_PIXELS = 960 * 544
+# Enough to find people in, at a sixteenth of the work.
+MAX_THUMBNAIL_PIXELS = 240 * 140
+# A window holds this many pixels, unless that is less than MIN_WINDOW_S or more than MAX_WINDOW_FRAMES.
+WINDOW_PIXELS = 90_000_000
+MAX_WINDOW_FRAMES = 1000
+# A few strides of a slow walker. Fast frame rates get smaller pictures to make room for them.
+MIN_WINDOW_S = 6.0
+# Only sizes the windows when the frame rate is unknown: no result depends on it.
+USUAL_FPS = 30.0
+# A cut changes the picture by this many grey levels, and this many times as much as the frame before did.
+CUT_CHANGE, CUT_SUDDENNESS = 6.0, 3.0
+# The details on either side of a cut correlate less than this. A change of light leaves them in place.
+CUT_LIKENESS = 0.35
+# In grey levels. Stronger details count for no more, or something that passes the lens would make a cut.
+DETAIL = 3.0
+
+
+class Window:
+    """Consecutive frames, shrunk to a workable size and to square pixels. Each is decoded once.
+
+    The window slides: `advance` overwrites its pictures, so whatever must outlive it is a copy.
+
+    numbers, clock: as `Silhouettes.frames` and `Silhouettes.clock`.
+    thumbnails: the pictures shrunk by a further factor of `thumbnail_step`.
+    to_input: the homography from `pictures` to the input's own pixels.
+    goes_on: the shot has more frames than the window holds.
+    """
+
+    def __init__(self, recording: Recording) -> None:
+        frames = recording.frames()
+        opening = list(islice(frames, 4))
+        rows, columns = opening[0].image.shape[:2]
+        intervals = np.diff([frame.time_s for frame in opening])
+        fps = 1 / float(np.median(intervals)) if len(intervals) and (intervals > 0).all() else USUAL_FPS
+        width, height = columns * min(recording.pixel_aspect, 1), rows / max(recording.pixel_aspect, 1)
+        most_pixels = MAX_PIXELS * min(1, 1.05 * USUAL_FPS / fps)
+        factor = math.ceil(math.sqrt(width * height / most_pixels))
+
+        self.size = max(1, round(width / factor)), max(1, round(height / factor))
+        self.input_size = float(columns), float(rows)
+        self.to_input = scaling(columns / self.size[0], rows / self.size[1])
+        self.shows_masks = opening[0].image.ndim == 2
+        self.usual_fps = fps
+        pixels = self.size[0] * self.size[1]
+        self.thumbnail_step = step = 2 ** max(0, math.ceil(math.log(pixels / MAX_THUMBNAIL_PIXELS, 4)))
+        self._capacity = max(min(WINDOW_PIXELS // pixels, MAX_WINDOW_FRAMES), round(MIN_WINDOW_S * fps))
+        self._frames: Iterator[Frame] = chain(opening, frames)
+        self._clock = recording.clock
+        self._stamps: list[tuple[int, float]] = []
+        self._change = math.inf
+        # One block for all frames: fresh memory for each would cost as much as decoding it.
+        # The frame beyond the window shows whether the recording goes on.
+        room, channels = self._capacity + 1, opening[0].image.shape[2:]
+        self._pictures = np.empty((room, *self.size[::-1], *channels), np.uint8)
+        self._thumbnails = np.empty((room, *(side // step for side in self.size[::-1]), *channels), np.uint8)
+        self._fill()
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def ticks(self) -> Floats:
+        """Each frame's time, in frame intervals."""
+        return (self.clock - self.clock[0]) / np.median(np.diff(self.clock))
+
+    def advance(self, keep_from: int) -> bool:
+        """Slide on to begin at this index, or at the next shot. False at the end of the recording."""
+        if len(self._stamps) == len(self):
+            return False
+        keep_from = keep_from if self.goes_on else len(self)
+        del self._stamps[:keep_from]
+        for index in range(len(self._stamps)):
+            self._pictures[index] = self._pictures[index + keep_from]
+            self._thumbnails[index] = self._thumbnails[index + keep_from]
+        self._fill()
+        return True
+
+    def _fill(self) -> None:
+        is_cut = False
+        for frame in islice(self._frames, self._capacity + 1 - len(self._stamps)):
+            slot = len(self._stamps)
+            self._pictures[slot] = picture = shrink(frame.image, self.size)
+            self._thumbnails[slot] = thumbnail(picture, self.thumbnail_step)
+            self._stamps.append((frame.number, frame.time_s))
+            if (
+                is_cut := slot > 0
+                and not self.shows_masks
+                and self._is_cut(*self._thumbnails[slot - 1 :][:2])
+            ):
+                break
+        self.goes_on = len(self._stamps) > self._capacity and not is_cut
+        numbers, times = np.array(self._stamps[: len(self._stamps) - (self.goes_on or is_cut)]).T
+        self.numbers = numbers.astype(int)
+        self.clock = self._clock(self.numbers, times)
+        self.pictures, self.thumbnails = self._pictures[: len(numbers)], self._thumbnails[: len(numbers)]
+
+    def _is_cut(self, before: Image, after: Image) -> bool:
+        last, self._change = self._change, cv2.norm(before, after, cv2.NORM_L1) / after.size
+        if self._change < max(CUT_CHANGE, CUT_SUDDENNESS * last):
+            return False
+        greys = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(np.float32) for each in (before, after))
+        first, second = (
+            np.tanh((cv2.blur(grey, (3, 3)) - cv2.blur(grey, (15, 15))) / DETAIL) for grey in greys
+        )
+        return bool(np.vdot(first, second) < CUT_LIKENESS * np.linalg.norm(first) * np.linalg.norm(second))
+
+
+def thumbnail(picture: Image, step: int) -> Image:
+    rows, columns = picture.shape[0] // step, picture.shape[1] // step
+    return shrink(picture[: rows * step, : columns * step], (columns, rows))
