@@ -1,12 +1,12 @@
 """extract(): from a recording to its trajectories, and from those to the result."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from kinegait.analysis import Analysis
@@ -111,7 +111,7 @@ def analyse(source: Source, settings: Settings, *models: Any) -> Analysis:
             raise max(measured.refused, key=lambda refusal: len(refusal[0]))[1]
     except NoWalkError as error:
         if recording.warnings:  # a file that was cut short, say, may be the whole reason
-            error = NoWalkError(" ".join([*recording.warnings, str(error)]), cause=error.cause)
+            error = NoWalkError(" ".join([str(error), *recording.warnings]), cause=error.cause)
         raise error from None
     later = (*EDITS, "floor_distance")
     plain = Settings(**{name: value for name, value in settings.given().items() if name not in later})
@@ -140,10 +140,8 @@ def _describe(measured: Measured, recording: Recording, settings: Settings) -> A
 
 
 def _refusals(measured: Measured) -> list[str]:
-    """A fragment at the picture's edge is not worth a word, but a pass as long as a measured one is."""
-    shortest = min(np.ptp(walk.frames[walk.measured.any(axis=1)]) for walk in measured.walks)
-    return [
-        f"Frames {span.start} to {span.stop} were left empty. {error}"
-        for span, error in measured.refused
-        if len(span) >= shortest
-    ]
+    """Passes that were refused for one reason share a sentence."""
+    spans = defaultdict(list)
+    for span, error in measured.refused:
+        spans[str(error)].append(f"{span.start} to {span.stop}")
+    return [f"Frames {' and '.join(frames)} were left empty. {reason}" for reason, frames in spans.items()]

@@ -33,7 +33,7 @@ def unlikeness(first: Trajectories, second: Trajectories) -> float:
     gaps = gaps[np.isfinite(gaps)]
     limit = BUILD_HEIGHTS + BUILD_PIXELS * max(_pixel(first), _pixel(second))
     limit *= CLEAR_CONFIDENCE / min(
-        CLEAR_CONFIDENCE, np.nanmean(first.confidence), np.nanmean(second.confidence)
+        CLEAR_CONFIDENCE, *(float(np.nanmean(w.confidence)) for w in (first, second))
     )
     parts = first.clothes.keys() & second.clothes
     levels = sum(abs(np.subtract(first.clothes[part], second.clothes[part])).mean() for part in parts)
