@@ -1,189 +1,160 @@
 """The figures of docs/recognition.md, on people whom the matcher's statistics have not seen.
 
-    python benchmarks/recognition.py DATA [--rebuild]
+    python benchmarks/recognition.py DATA RESULTS --release OLD
 
-DATA holds casia_c and casia_a, each with gallery.csv and probes.csv. --rebuild first learns the shipped
-kinegait/recognition/population.json from casia_c, which is needed whenever the fit has changed.
+The arguments are those of learn_recognition.py. A quarter of each set's people at a time are the probes,
+with everything learnt from the others. A recording that gave no signature is a miss, as is every probe of
+a person who could not be enrolled.
 """
 
-import argparse
-import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from learn_recognition import migration_of, parse_arguments, population_of, read_both
 
-import kinegait
-from kinegait.recognition import Gallery, Layout, learn_population
-from kinegait.recognition.matching import Matcher
-from kinegait.recognition.measuring import measure
-from kinegait.recognition.population import STRIDE, Population, shipped_population
-from kinegait.recognition.strangers import Strangers
+from kinegait.recognition import Gallery, Layout, matching
+from kinegait.recognition.arrays import numbered
+from kinegait.recognition.matching import Matcher, too_vague
+from kinegait.recognition.population import Population, shipped_population
 
-POPULATION_FILE = Path(kinegait.__file__).parent / "recognition" / "population.json"
-ORIGIN = (
-    "{walks} walks of {people} people, numbered {first} to {last}, of the CASIA-C infrared gait data set "
-    "(Tan, Huang, Yu and Tan 2006)"
-)
-LABELS = ["enrolled", "subject", "condition"]
-CONDITIONS = ["normal", "slow", "fast", "bag"]
-FALSE_ACCEPTS = (0.01, 0.05, 0.1, 0.2)
-SHUFFLES = 10
+FEATURES = ("dynamic", "full")
+FALSE_ACCEPTS = (0.01, 0.05, 0.1)
+FOLDS, SHUFFLES, GALLERIES = 4, 3, 10
 CROWD = 10_000
 
-
-def read_walks(folder: Path) -> pd.DataFrame:
-    """A row per input: LABELS, then its full signature, which is empty if it could not be measured."""
-    rows = []
-    for manifest in ("gallery.csv", "probes.csv"):
-        for outcome in measure(folder / manifest, progress=True):
-            labels = (manifest == "gallery.csv", outcome.input.subject, outcome.input.condition)
-            walk = outcome.value[0] if outcome.ok else None
-            features = Layout().motion(walk.harmonics) | walk.body if walk else {}
-            rows.append(dict(zip(LABELS, labels, strict=True)) | features)
-    return pd.DataFrame(rows)
+Fold = tuple[pd.Series, Population]
 
 
-def measured(walks: pd.DataFrame) -> pd.DataFrame:
-    return walks.dropna(subset=STRIDE)
-
-
-def arrays(walks: pd.DataFrame, features: str = "full") -> tuple[np.ndarray, np.ndarray]:
-    signatures = walks.drop(columns=LABELS)
-    chosen = signatures if features == "full" else signatures[Layout(features).names]
-    return chosen.to_numpy(), walks["subject"].to_numpy(str)
-
-
-def learn(walks: pd.DataFrame) -> Population:
-    walks = walks.dropna()
-    people = sorted(set(walks["subject"]))
-    origin = ORIGIN.format(walks=len(walks), people=len(people), first=people[0], last=people[-1])
-    return learn_population(*arrays(walks), walks.columns.drop(LABELS).tolist(), origin)
-
-
-def folds(walks: pd.DataFrame, count: int) -> Iterator[tuple[np.ndarray, Population]]:
-    """Some people, and the statistics of all the others."""
+def folds(walks: pd.DataFrame) -> Iterator[Fold]:
+    """Which walks are of people left out, and the statistics of all the others."""
     for seed in range(SHUFFLES):
-        for people in np.array_split(
-            np.random.default_rng(seed).permutation(walks["subject"].unique()), count
-        ):
-            yield people, learn(walks[~walks["subject"].isin(people)])
+        people = walks.drop_duplicates("subject").sample(frac=1, random_state=seed)
+        fold = walks["subject"].map(people.groupby("set").cumcount().set_axis(people["subject"]) % FOLDS)
+        for number in range(FOLDS):
+            yield fold == number, population_of(walks[fold != number])
 
 
-def hits(gallery: pd.DataFrame, probes: pd.DataFrame, features: str, population: Population) -> pd.Series:
-    matcher = Matcher.fit(*arrays(measured(gallery), features), population)
-    signatures, subjects = arrays(measured(probes), features)
-    right = pd.Series(
-        matcher.people[matcher.scores(signatures).argmax(axis=1)] == subjects, measured(probes).index
-    )
-    return right.reindex(probes.index, fill_value=False)
+def signatures(walks: pd.DataFrame, features: str) -> np.ndarray:
+    return walks.reindex(columns=Layout(features, uncertainty=True).names).to_numpy(float)
 
 
-def rank_one(walks: pd.DataFrame) -> pd.DataFrame:
-    """A quarter of the people at a time are identified among all, by statistics of the other three."""
-    gallery, probes = walks[walks["enrolled"]], walks[~walks["enrolled"]]
-    galleries = {"two walks": gallery, "one walk": gallery.drop_duplicates("subject")}
-    trials = list(folds(walks, 4))
-    table = {}
-    for features in ("dynamic", "full"):
-        for name, enrolled in galleries.items():
-            right = pd.concat(
-                hits(enrolled, probes[probes["subject"].isin(people)], features, population)
-                for people, population in trials
-            )
-            conditions = probes["condition"][right.index]
-            pooled = {"last three": right[conditions != "normal"].mean(), "all": right.mean()}
-            table[features, name] = right.groupby(conditions).mean()[CONDITIONS].to_dict() | pooled
-    return pd.DataFrame(table).T
+def verdicts(
+    gallery: pd.DataFrame, probes: pd.DataFrame, features: str, population: Population, by: str = "recording"
+) -> pd.DataFrame:
+    """A row per probe: its labels, whether it is named rightly, and at which rates it is accepted."""
+    gallery, measured = (walks.dropna(subset="walk") for walks in (gallery, probes))
+    gallery = gallery[~too_vague(signatures(gallery, features), population)]
+    table = probes.groupby(by)[["set", "subject", "condition"]].first().assign(features=features)
+    table[["measured", "right", *FALSE_ACCEPTS]] = False
+    if len(gallery) and len(measured):
+        matcher = Matcher(signatures(gallery, features), gallery["subject"], population)
+        comparison = matcher.compare(signatures(measured, features), numbered(measured[by]))
+        subjects = measured.groupby(by)["subject"].first()
+        table.loc[subjects.index, "measured"] = subjects.isin(matcher.people)
+        table.loc[subjects.index, "right"] = subjects == matcher.people[comparison.scores.argmax(axis=1)]
+        for rate in FALSE_ACCEPTS:
+            table.loc[subjects.index, rate] = matcher.accepts(comparison, rate)
+    return table
 
 
-def strangers(walks: pd.DataFrame, trials: list[tuple[np.ndarray, Population]], size: int) -> pd.DataFrame:
-    """Of each trial's people, `size` are enrolled and the rest are strangers."""
-    walks, rows = measured(walks), []
-    for people, population in trials:
-        known, probes = (
-            walks["subject"].isin(people[:size]),
-            walks["subject"].isin(people) & ~walks["enrolled"],
+def closed_set(walks: pd.DataFrame, trials: list[Fold], by: str = "recording") -> pd.DataFrame:
+    return pd.concat(
+        verdicts(
+            rows[rows["enrolled"]], rows[~rows["enrolled"] & unseen[rows.index]], features, population, by
         )
-        for features in ("dynamic", "full"):
-            gallery = arrays(walks[known & walks["enrolled"]], features)
-            matcher = Matcher.fit(*gallery, population)
-            model = Strangers.fit(matcher, *gallery, population)
-            signatures, subjects = arrays(walks[probes], features)
-            scores, inside = matcher.scores(signatures), known[probes].to_numpy()
-            right = matcher.people[scores.argmax(axis=1)] == subjects
-            for rate in FALSE_ACCEPTS:
-                accepted = scores.max(axis=1) > model.threshold(rate)
-                rows.append((features, "strangers accepted", rate, accepted[~inside].mean()))
-                rows.append((features, "enrolled accepted", rate, (accepted & right)[inside].mean()))
-    table = pd.DataFrame(rows, columns=["features", "share of", "asked", "rate"])
-    return table.pivot_table("rate", ["features", "share of"], "asked")
+        for unseen, population in trials
+        for _, rows in walks.groupby("set")
+        for features in FEATURES
+    )
 
 
-def cost_at_scale(recording: Path) -> str:
+def rates(table: pd.DataFrame) -> pd.DataFrame:
+    """Rank 1, the share rightly accepted at 1%, and rank 1 where probe and person were both measured."""
+    table = pd.concat([table, table.assign(condition="all")])
+    columns = {
+        "rank 1": table["right"],
+        "accepted": table["right"] & table[FALSE_ACCEPTS[0]],
+        "if measured": table["right"].astype(float).where(table["measured"]),
+    }
+    return (
+        table.assign(**columns)
+        .pivot_table(list(columns), ["set", "condition"], "features", sort=False)
+        .sort_index()
+    )
+
+
+def open_set(walks: pd.DataFrame, trials: list[Fold], size: int | None = None) -> pd.DataFrame:
+    """`size` people of each set, or half, are enrolled. The others' measured probes are impostors."""
+    random, tables = np.random.default_rng(0), []
+    for unseen, population in trials:
+        for _, rows in walks.groupby("set"):
+            people, probes = rows["subject"].unique(), rows[~rows["enrolled"] & unseen[rows.index]]
+            for _ in range(GALLERIES):
+                known = random.permutation(people)[: size or len(people) // 2]
+                gallery = rows[rows["enrolled"] & rows["subject"].isin(known)]
+                counted = probes[probes["subject"].isin(known) | probes["walk"].notna()]
+                for features in FEATURES:
+                    table = verdicts(gallery, counted, features, population)
+                    tables.append(
+                        table.assign(who=np.where(table["subject"].isin(known), "enrolled", "impostors"))
+                    )
+    table = pd.concat(tables)
+    table.loc[(table["who"] == "enrolled") & ~table["right"], list(FALSE_ACCEPTS)] = False
+    return (
+        table.groupby(["set", "features", "who"])[list(FALSE_ACCEPTS)]
+        .mean()
+        .unstack()
+        .swaplevel(axis=1)
+        .sort_index(axis=1)
+    )
+
+
+def migrated(old: pd.DataFrame, walks: pd.DataFrame, trials: list[Fold]) -> pd.DataFrame:
+    """Galleries as release 0.1.0 measured them, against probes as this one does."""
+    tables, gallery = [], old[old["enrolled"]].dropna(subset="walk")
+    for unseen, population in trials[:FOLDS]:
+        migration = migration_of(old, walks[~unseen])
+        converted = pd.DataFrame(map(migration.apply, gallery.to_dict("records")), gallery.index)
+        converted = converted.join(gallery[["set", "subject", "walk"]])
+        with patch.object(matching, "shipped_migration", return_value=migration):
+            for name, probes in walks[unseen & ~walks["enrolled"]].groupby("set"):
+                tables += [
+                    verdicts(converted[converted["set"] == name], probes, kind, population)
+                    for kind in FEATURES
+                ]
+    return pd.concat(tables)
+
+
+def cost_at_scale() -> str:
     """Against a crowd drawn from the shipped statistics."""
     population, random = shipped_population(), np.random.default_rng(0)
-    crowd = random.normal(population.mean, np.sqrt(population.between), (CROWD, len(population.mean)))
-    with tempfile.TemporaryDirectory() as folder:
-        Gallery().add(np.arange(CROWD).astype(str).tolist(), crowd).save(Path(folder, "crowd"))
-        start = time.process_time()
-        gallery = Gallery.load(Path(folder, "crowd"))
-        gallery.match(crowd[0])
-        print(f"\nLoading and preparing a gallery of {CROWD}, once: {time.process_time() - start:.2f} s")
-    analysis = kinegait.extract(recording)
-    signature = Layout().signature(measure(analysis)[0].value[0])
-    works = {
-        "extraction": lambda: kinegait.extract(recording),
-        "identify, one probe a call": lambda: gallery.identify(analysis),
-        "of which matching": lambda: gallery.match(signature),
-        "identify, 100 probes a call": lambda: gallery.identify([analysis] * 100),
-    }
-    costs = {}
-    for name, work in works.items():
-        start = time.process_time()
-        for _ in range(10):
-            work()
-        costs[name] = (time.process_time() - start) * (1 if "100" in name else 100)
-    return "\n".join(
-        f"{name}: {ms:.2f} ms a probe, {ms / costs['extraction']:.3f}" for name, ms in costs.items()
+    crowd = random.normal(population.mean, np.diag(population.between) ** 0.5, (CROWD, len(population.mean)))
+    gallery, times = Gallery().add(np.arange(CROWD).astype(str).tolist(), crowd), [time.process_time()]
+    for probes in (crowd[:1], crowd[:100]):
+        gallery.match(probes)
+        times.append(time.process_time())
+    first, hundred = np.diff(times)
+    return (
+        f"CPU time against {CROWD} people: {first:.2f} s for the first probe, then {10 * hundred:.1f} ms each"
     )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--rebuild", action="store_true")
-    arguments = parser.parse_args()
-    pd.set_option("display.float_format", "{:.1%}".format, "display.width", 120)
-
-    casia_c, casia_a = (read_walks(arguments.data / name) for name in ("casia_c", "casia_a"))
-    if arguments.rebuild:
-        learn(casia_c).save(POPULATION_FILE)
-        shipped_population.cache_clear()
-    shipped = shipped_population()
-    print(f"CASIA-C rank 1; {casia_c[STRIDE].isna().sum()} walks failed and count as misses")
-    print(f"{measured(casia_c).isna().any(axis=1).sum()} more lack a curve")
-    print(rank_one(casia_c))
-    for features in ("dynamic", "full"):
-        right = hits(casia_a[casia_a["enrolled"]], casia_a[~casia_a["enrolled"]], features, shipped)
-        print(f"CASIA-A, {features}: {right.sum()} of {len(right)}")
-
-    def shuffled(walks: pd.DataFrame) -> list[tuple[np.ndarray, Population]]:
-        people = walks["subject"].unique()
-        return [(np.random.default_rng(seed).permutation(people), shipped) for seed in range(4 * SHUFFLES)]
-
-    unseen = list(folds(casia_c, 2))
-    for title, walks, trials, size in (
-        ("CASIA-C, 7 enrolled and 7 strangers, statistics of the other 14", casia_c, unseen, 7),
-        ("CASIA-C, 1 enrolled and 13 strangers, statistics of the other 14", casia_c, unseen, 1),
-        ("CASIA-C, 14 enrolled and 14 strangers, shipped statistics", casia_c, shuffled(casia_c), 14),
-        ("CASIA-A, 4 enrolled and 4 strangers, shipped statistics", casia_a, shuffled(casia_a), 4),
-        ("CASIA-A, 1 enrolled and 7 strangers, shipped statistics", casia_a, shuffled(casia_a), 1),
-    ):
-        print(f"\n{title}\n{strangers(walks, trials, size)}")
-    print(f"CPU time, and as a share of one extraction\n{cost_at_scale(arguments.data / 'casia_c/001/fn00')}")
+    pd.set_option("display.float_format", "{:.1%}".format, "display.width", 150, "display.max_columns", 20)
+    old, walks = read_both(parse_arguments(__doc__))
+    print("No signature:", *walks.loc[walks["walk"].isna(), "recording"])
+    trials = list(folds(walks))
+    print(f"\nBy recording\n{rates(closed_set(walks, trials))}")
+    passes = walks[walks["set"] == "kth"].assign(row=lambda table: table.index)
+    print(f"\nPass by pass\n{rates(closed_set(passes, trials, 'row'))}")
+    print(f"\nAccepted with half of the people enrolled\n{open_set(walks, trials)}")
+    for size in (1, 2):
+        print(f"\nAccepted with {size} enrolled\n{open_set(walks, trials, size)}")
+    print(f"\nWith galleries of release 0.1.0\n{rates(migrated(old, walks, trials))}")
+    print(f"\n{cost_at_scale()}")
 
 
 if __name__ == "__main__":

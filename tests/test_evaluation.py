@@ -120,12 +120,13 @@ def test_a_walk_is_never_matched_with_itself(tmp_path):
 
 
 def noisy_people(people=6, walks=4, shuffled=False):
-    """Who differ in the timing of the knee, and by chance in all else."""
+    """Who differ in the timing and range of the knee, and by chance in all else."""
     random, inputs = np.random.default_rng(0), []
     subjects = np.repeat(np.arange(people), walks)
     labels = random.permutation(subjects) if shuffled else subjects
     for place, (person, label) in enumerate(zip(subjects, labels, strict=True)):
         analysis = drawn_walk(knee_shift=1.5 + 0.1 * person, start=random.random())
+        analysis.angles[["left_knee_deg", "right_knee_deg"]] *= 0.9 + 0.04 * person
         for name in analysis.angles.filter(regex="_deg|trunk|advance"):
             analysis.angles[name] += random.normal(0, 1 if "deg" in name else 0.002, len(analysis.angles))
         inputs.append(Input(None, f"walk{place}", f"walk{place}", str(label), data=analysis))
@@ -136,7 +137,7 @@ def test_the_factor_analysis_and_asffs_point_to_the_knee():
     evaluation = evaluate(noisy_people(), methods=["paper", "dynamic"])
     assert (evaluation.rates["rank_1"] > 0.7).all()
     assert evaluation.factors.set_index("curve")["mean"].idxmax() == "knee"
-    assert evaluation.selected["feature"][0].startswith("knee_h1")
+    assert evaluation.selected["feature"][0].startswith("knee_")
 
 
 def test_curves_that_were_not_measured_leave_the_others_to_work():
@@ -148,6 +149,18 @@ def test_curves_that_were_not_measured_leave_the_others_to_work():
     evaluation = evaluate(inputs, methods={"paper": "paper", "dynamic": "dynamic", "mine": mine})
     assert (evaluation.rates["rank_1"] > 0.7).all()
     assert evaluation.factors["mean"].isna().tolist() == [False, False, False, True, True]
+
+
+def test_a_person_who_could_not_be_enrolled_is_counted_apart_from_a_probe_that_failed():
+    inputs = noisy_people(4, 3)
+    gallery, probes = inputs[::3], [item for place, item in enumerate(inputs) if place % 3]
+    gallery[0].data.angles[
+        [f"{s}_{j}_sd_deg" for s in ("left", "right") for j in ("hip", "knee", "ankle")]
+    ] = 30.0
+    probes[-1].data.angles["left_hip_deg"] = np.nan
+    study = evaluate(gallery, probes, methods=["dynamic"])
+    assert study.rates[["probes", "failed", "not_enrolled"]].iloc[-1].tolist() == [8, 1, 2]
+    assert sorted(study.failures["path"]) == ["walk0", "walk11"]
 
 
 def test_shuffled_labels_land_at_chance():

@@ -13,7 +13,7 @@ PEOPLE = np.array(list("abc"))
 
 @pytest.fixture
 def small():
-    """Ranks 1, 2 and 3, a failure, and a stranger."""
+    """Ranks 1, 2 and 3, a failure, and an impostor."""
     values = [[9, 2, 1], [8, 7, 3], [6, 5, 4], [np.nan] * 3, [0, 0, 0]]
     return Scores(np.array(values), np.array(list("abcaz")), PEOPLE)
 
@@ -25,7 +25,7 @@ def large():
     return Scores(random.normal(size=(120, 8)) + 1.5 * (subjects[:, None] == people), subjects, people)
 
 
-def test_a_failure_is_a_miss_at_every_rank_and_a_stranger_has_none(small):
+def test_a_failure_is_a_miss_at_every_rank_and_an_impostor_has_none(small):
     assert small.ranks.tolist() == [1, 2, 3, np.inf]
     assert measures.cumulative_match(small).tolist() == [0.25, 0.5, 0.75]
 
@@ -33,6 +33,7 @@ def test_a_failure_is_a_miss_at_every_rank_and_a_stranger_has_none(small):
 def test_a_person_whose_walks_all_failed_is_missed_and_outranks_nobody():
     scores = Scores(np.array([[np.nan, -5, -9], [np.nan, -5, -9]]), np.array(["a", "b"]), PEOPLE)
     assert scores.ranks.tolist() == [np.inf, 1]
+    assert (scores.failures_to_enrol, scores.failures_to_acquire) == (1, 0)
 
 
 def test_equal_scores_land_at_chance():

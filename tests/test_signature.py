@@ -24,6 +24,7 @@ def drawn_walk(cycles=3.3, per_cycle=30, start=0.2, quickening=0.0, hidden=(), k
     frame = np.arange(round(cycles * per_cycle))
     phase = start + frame / per_cycle * (1 + quickening * frame / len(frame))
     angles = {"frame": frame, "time_s": np.nan, "walk": 1, "advance": 0.8 * phase, "trunk_x": 0.0}
+    angles["trunk_lean_deg"] = 3.0
     angles["trunk_y"] = 0.01 * np.cos(4 * np.pi * phase)
     for side, turn in (("left", 2 * np.pi * phase), ("right", 2 * np.pi * phase + np.pi)):
         angles[f"{side}_hip_deg"] = 5 + 20 * np.cos(turn)
@@ -49,6 +50,7 @@ def features(source, kind="dynamic", **options):
         {"cycles": 5, "hidden": range(40, 85)},
         {"cycles": 60, "quickening": 0.1},
         {"start": 0.45, "cycles": 1.1},
+        {"start": 0.0, "cycles": 0.9},
     ],
 )
 def test_recovers_known_harmonics(variant):
@@ -87,7 +89,7 @@ def test_exchanging_left_and_right_changes_nothing(analysis):
 @pytest.mark.parametrize("change", [{"direction": "left"}, {"size": (416, 234)}, {"fps": 15}])
 def test_how_it_was_filmed_matters_less_than_who_walks(analysis, change):
     again, other = (features(simulate(seed=seed, **change).masks, "full") for seed in (0, 1))
-    first, spread = features(analysis, "full"), np.sqrt(shipped_population().between)
+    first, spread = features(analysis, "full"), np.sqrt(np.diag(shipped_population().between))
     assert np.linalg.norm((again - first) / spread) < 0.5 * np.linalg.norm((other - first) / spread)
     assert (again - first).filter(regex="^(hip|knee|ankle)_(h[0-9]|mean)").abs().max() < 1.5
 
@@ -151,6 +153,49 @@ def test_a_recording_of_two_walks_has_two_rows_and_one_mean(true_analysis):
     assert table["walk"].tolist() == [1, 2]
     assert table["stride_length"][0] < table["stride_length"][1]
     assert features(both).to_numpy() == pytest.approx(table.iloc[:, 4:].mean().to_numpy())
+
+
+def two_passes(second, **changes):
+    first = drawn_walk()
+    later = second.angles.assign(frame=second.angles["frame"] + 200, walk=2)
+    walk = replace(second.walks[0], walk=2, first_frame=200, last_frame=later["frame"].max(), **changes)
+    return replace(
+        first, angles=pd.concat([first.angles, later], ignore_index=True), walks=[*first.walks, walk]
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "changes", "reason"),
+    [(drawn_walk(hidden=range(99)), {}, "both thighs"), (drawn_walk(), {"gait": "running"}, "runs")],
+)
+def test_a_poor_or_running_pass_is_left_out_and_costs_no_other(second, changes, reason):
+    said = []
+    table = signature_table(
+        two_passes(second, **changes), "dynamic", on_warning=lambda _, text: said.append(text)
+    )
+    assert table["walk"].tolist() == [1]
+    assert len(said) == 1 and "Walk 2 is left out" in said[0] and reason in said[0]
+    with pytest.raises(NoWalkError, match=reason):
+        signature_table(replace(second, walks=[replace(second.walks[0], **changes)]))
+
+
+def test_a_folder_of_recordings_is_one_row(analysis, tmp_path):
+    for name in ("ana/monday", "ana/tuesday", "ben/monday"):
+        analysis.save(tmp_path / name)
+    assert len(GaitSignature().transform([tmp_path / "ana", tmp_path / "ben"])) == 2
+    assert len(GaitSignature().transform(tmp_path)) == 3
+    with pytest.raises(InputError, match="several people"):
+        GaitSignature().transform([tmp_path])
+
+
+def test_a_swinging_hand_shows_in_the_arm_features_with_its_timing(analysis, clip):
+    masks, height = clip.masks.copy(), round(0.6 * 360)
+    apart = abs(clip.angles["left_hip_deg"] - clip.angles["right_hip_deg"]).to_numpy() > 25
+    hips = clip.angles[["left_hip_x_px", "left_hip_y_px"]].to_numpy(int)
+    for frame, (x, y) in zip(np.flatnonzero(apart), hips[apart], strict=True):
+        masks[frame, y - round(0.16 * height) : y - round(0.12 * height), x : x + round(0.22 * height)] = 255
+    change = (features(masks, "full") - features(analysis, "full")).filter(like="arm_")
+    assert change.idxmax() == "arm_front_5_real" and change.max() > 0.03
 
 
 def test_a_grid_search_extracts_each_walk_once_and_again_when_it_changes(tmp_path, monkeypatch):

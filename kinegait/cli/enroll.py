@@ -59,8 +59,8 @@ def enroll(
         messages.show()
     if new.people or remove:
         with Gallery.editing(output, features) as gallery:
-            gallery.remove(*remove).add(new.subjects.tolist(), new.signatures)
+            gallery.remove(*remove).add(new.subjects.tolist(), new.rows)
         click.echo(f"{output} holds {len(gallery.subjects)} walks of {len(gallery.people)} people.")
     for missing in sorted({str(item.subject) for item in found} - set(new.people)):
-        messages.fail(missing, "Nothing was enrolled: none of these walks could be measured.")
+        messages.fail(missing, "Nothing was enrolled: none of these walks gave a usable signature.")
     messages.show()

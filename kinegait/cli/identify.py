@@ -14,6 +14,7 @@ from kinegait.cli.options import (
     output_file_option,
 )
 from kinegait.cli.overwriting import refuse_to_overwrite
+from kinegait.cli.recognising import write_unless_empty
 
 
 @click.command()
@@ -26,7 +27,10 @@ from kinegait.cli.overwriting import refuse_to_overwrite
     default=0.01,
     show_default=True,
     metavar="RATE",
-    help="The share of strangers' walks that may be accepted, from 0 to 1.",
+    help="The share of impostors (people not enrolled) who may be accepted, from 0 to 1.",
+)
+@click.option(
+    "--per-recording", is_flag=True, help="Take all walks of an input as one person's, and give one verdict."
 )
 @fps_option
 @jobs_option
@@ -36,15 +40,15 @@ def identify(
     output: Path,
     top: int,
     false_accept: float,
+    per_recording: bool,
     fps: float | None,
     jobs: int,
 ) -> None:
-    """Rank the enrolled people for each walk, and accept the best only if it is unlikely to be a stranger.
+    """Rank the enrolled people for each walk, and accept the best only if it is unlikely to be an impostor.
 
     An INPUT is anything that `extract` takes, or a result that it saved.
     """
     from kinegait.batch import prepare_inputs
-    from kinegait.files import write_csv
     from kinegait.recognition import Gallery
 
     messages = Messages()
@@ -57,13 +61,13 @@ def identify(
             found,
             top,
             false_accept,
+            per_recording=per_recording,
             on_failure=messages.fail,
             on_warning=messages.warn,
             jobs=jobs,
             progress=True,
         )
-    write_csv(output, matches)
-    click.echo(
-        f"{matches['accepted'].sum()} of {(matches['rank'] == 1).sum()} walks were accepted. See {output}"
-    )
+    write_unless_empty(output, matches, messages)
+    probes = f"{(matches['rank'] == 1).sum()} {'recordings' if per_recording else 'walks'}"
+    click.echo(f"{matches['accepted'].sum()} of {probes} were accepted. See {output}")
     messages.show()

@@ -15,6 +15,7 @@ from kinegait.cli.options import (
     output_file_option,
 )
 from kinegait.cli.overwriting import refuse_to_overwrite
+from kinegait.cli.recognising import write_unless_empty
 
 
 @click.command()
@@ -27,27 +28,35 @@ from kinegait.cli.overwriting import refuse_to_overwrite
     show_default=True,
     help="Of each harmonic, any of real, imaginary, magnitude, phase, weighted (phase times magnitude).",
 )
+@click.option(
+    "--uncertainty", is_flag=True, help="Add five columns that say how well each walk was measured."
+)
 @fps_option
 @jobs_option
 def signature(
-    inputs: tuple[str, ...], output: Path, features: str, components: str, fps: float | None, jobs: int
+    inputs: tuple[str, ...],
+    output: Path,
+    features: str,
+    components: str,
+    uncertainty: bool,
+    fps: float | None,
+    jobs: int,
 ) -> None:
     """Write gait signatures as a CSV, a row per walk.
 
     An INPUT is anything that `extract` takes, or a result that it saved.
     """
     from kinegait.batch import prepare_inputs
-    from kinegait.files import write_csv
     from kinegait.recognition import Layout, signature_table
 
     with checking_the_call():
-        layout = Layout(features, components.lower().replace(",", " ").split())
+        layout = Layout(features, components.lower().replace(",", " ").split(), uncertainty)
         found = prepare_inputs(inputs, {"fps": fps})
     refuse_to_overwrite(output, "a table of signatures", [*inputs, *(item.path for item in found)])
     messages = Messages()
     table = signature_table(
         found, layout, jobs=jobs, on_failure=messages.fail, on_warning=messages.warn, progress=True
     )
-    write_csv(output, table)
-    click.echo(f"{len(table)} signatures of {len(layout.names)} features are in {output}")
+    write_unless_empty(output, table, messages)
+    click.echo(f"{len(table)} signatures of {len(layout.names)} columns are in {output}")
     messages.show()

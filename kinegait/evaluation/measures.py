@@ -22,17 +22,33 @@ class Scores:
     """How close each probe is to each enrolled person.
 
     values: [probe, person] higher is closer; NaN where the probe, or every walk of the person, failed.
-    subjects: [probe] who each probe really is. One who is not among `people` is a stranger, who
-        adds impostor scores but has no rank.
+    subjects: [probe] who each probe really is. One who is not among `people` is an impostor, who
+        adds false claims but has no rank.
     people: [person] who is enrolled. Of two equal scores the earlier ranks first, as in `argmax`.
+    failed: [probe] whether the probe itself failed. By default, whether it has no score at all.
     """
 
     values: Floats
     subjects: NDArray[Any]
     people: NDArray[Any]
+    failed: Bools | None = None
 
     def select(self, probes: Bools) -> "Scores":
-        return Scores(self.values[probes], self.subjects[probes], self.people)
+        return Scores(self.values[probes], self.subjects[probes], self.people, self._failed[probes])
+
+    @property
+    def failures_to_acquire(self) -> int:
+        """Probes of enrolled people that failed themselves."""
+        return int(self._failed[self.enrolled].sum())
+
+    @property
+    def failures_to_enrol(self) -> int:
+        """Probes that were measured, but whose person has no usable walk in the gallery."""
+        return int(np.isinf(self.ranks).sum()) - self.failures_to_acquire
+
+    @cached_property
+    def _failed(self) -> Bools:
+        return np.asarray(np.isnan(self.values).all(axis=1)) if self.failed is None else self.failed
 
     @cached_property
     def genuine(self) -> Bools:
@@ -44,7 +60,7 @@ class Scores:
 
     @cached_property
     def ranks(self) -> Floats:
-        """The true person's place for each probe that is no stranger: from 1, infinite for a failure."""
+        """The true person's place for each probe that is no impostor: from 1, infinite for a failure."""
         order = np.argsort(-self.values, axis=1, kind="stable")
         places = np.nonzero(np.take_along_axis(self.genuine, order, axis=1))[1] + 1.0
         return np.where(np.isnan(self.values[self.genuine]), np.inf, places)

@@ -23,6 +23,11 @@ from kinegait.evaluation.protocols import Protocol, Split
 from kinegait.evaluation.similarity_files import read_similarity
 from kinegait.evaluation.walks import Walks
 from kinegait.recognition import ASFFS, GaitMatcher, GaitSignature, Layout
+from kinegait.recognition.features import STRIDE
+from kinegait.recognition.harmonics import CURVES
+from kinegait.recognition.matching import Matcher
+from kinegait.recognition.measuring import fit_to_enrol, stack
+from kinegait.recognition.signature import forward
 
 PAPER_LAYOUT = Layout("dynamic", ("magnitude", "phase", "weighted"))
 PAPER_NEIGHBOURS = 5
@@ -33,11 +38,13 @@ class Result:
     """scores: [probe's row, person] NaN for a failure. failures: the reason by row.
 
     selected: of the features that ASFFS chose, the share of training sets in which it did.
+    refusals: by row, why a walk was not enrolled, though it may have served as a probe.
     """
 
     scores: pd.DataFrame
     failures: dict[int, str]
     selected: dict[str, float] = field(default_factory=dict)
+    refusals: dict[int, str] = field(default_factory=dict)
 
 
 Method = Callable[[Walks, Protocol], Result]
@@ -53,14 +60,45 @@ class Classifier:
     def __call__(self, walks: Walks, protocol: Protocol) -> Result:
         signatures = _signatures(walks, self.layout)
         estimator = self.estimator
-        if not isinstance(estimator, GaitMatcher):
+        if not isinstance(estimator[0] if isinstance(estimator, Pipeline) else estimator, GaitMatcher):
             estimator = make_pipeline(SimpleImputer(keep_empty_features=True), estimator)
 
         def score(split: Split) -> pd.DataFrame:
             model = clone(estimator).fit(signatures[split.gallery], walks.subjects[split.gallery])
             return pd.DataFrame(_class_scores(model, signatures[split.probes]), columns=model.classes_)
 
-        return _run(walks, protocol, _failures(walks.measurements), score)
+        return _run(walks, protocol, _failures(walks.features), score)
+
+
+@dataclass(frozen=True)
+class Identification:
+    """As `kinegait enroll` and `kinegait identify --per-recording` do it."""
+
+    features: str
+
+    def __call__(self, walks: Walks, protocol: Protocol) -> Result:
+        layout = Layout(self.features, uncertainty=True)
+        probes = {
+            row: stack(forward(found.value), layout) for row, found in walks.features.items() if found.ok
+        }
+        judged = {row: fit_to_enrol(walks.features[row]) for row in protocol.gallery.tolist()}
+        enrolled = {row: stack(found.value, layout) for row, found in judged.items() if found.ok}
+
+        def gather(signatures: dict[int, Floats], rows: Ints) -> tuple[Floats, Ints]:
+            """All walks of these recordings, and each one's place among the `rows`."""
+            parts = [signatures[row] for row in rows]
+            return np.vstack(parts), np.repeat(np.arange(len(rows)), [len(part) for part in parts])
+
+        def score(split: Split) -> pd.DataFrame:
+            gallery = split.gallery[np.isin(split.gallery, list(enrolled))]
+            if not len(gallery):
+                return pd.DataFrame(index=split.probes)
+            signatures, places = gather(enrolled, gallery)
+            matcher = Matcher(signatures, walks.subjects[gallery][places])
+            return pd.DataFrame(matcher.compare(*gather(probes, split.probes)).scores, columns=matcher.people)
+
+        result = _run(walks, protocol, _failures(walks.features), score)
+        return replace(result, refusals=_failures(judged))
 
 
 @dataclass(frozen=True)
@@ -71,7 +109,11 @@ class PaperRecipe:
 
     def __call__(self, walks: Walks, protocol: Protocol) -> Result:
         signatures = _signatures(walks, PAPER_LAYOUT)
-        used = np.isfinite(signatures).any(axis=0) & np.char.startswith(PAPER_LAYOUT.names, self.curve)
+        curves = self.curve or CURVES
+        wanted = [
+            name.startswith(curves) or (name == STRIDE and not self.curve) for name in PAPER_LAYOUT.names
+        ]
+        used = np.logical_and(wanted, np.isfinite(signatures).any(axis=0))
         names, signatures = np.array(PAPER_LAYOUT.names)[used], signatures[:, used]
         chosen: dict[bytes, Ints] = {}
 
@@ -93,7 +135,7 @@ class PaperRecipe:
             distances = euclidean_distances(scaled[split.probes], scaled[split.gallery])
             return _votes(distances, walks.subjects[split.gallery])
 
-        result = _run(walks, protocol, _failures(walks.measurements), score)
+        result = _run(walks, protocol, _failures(walks.features), score)
         times = Counter(str(name) for features in chosen.values() for name in names[features])
         return replace(result, selected={name: count / len(chosen) for name, count in times.most_common()})
 
@@ -127,8 +169,8 @@ class Similarity:
 
 METHODS: dict[str, Method] = {
     "paper": PaperRecipe(),
-    "dynamic": Classifier(GaitMatcher(), Layout("dynamic")),
-    "full": Classifier(GaitMatcher(), Layout("full")),
+    "dynamic": Identification("dynamic"),
+    "full": Identification("full"),
     "humanid": Baseline(humanid_similarity),
     "gei": Baseline(lambda probes, gallery, _: energy_similarity(probes, gallery)),
 }
@@ -178,7 +220,7 @@ def _failures(outcomes: dict[int, Outcome]) -> dict[int, str]:
 
 def _signatures(walks: Walks, layout: Layout) -> Floats:
     signatures = np.full((len(walks.inputs), len(layout.names)), np.nan)
-    for row, outcome in walks.measurements.items():
+    for row, outcome in walks.features.items():
         if outcome.ok:
             signatures[row] = layout.mean_signature(outcome.value)
     return signatures

@@ -68,6 +68,9 @@ class Evaluation:
             "Rank 5": self._side_by_side("{0.rank_5:.1%}"),
             "Equal error rate": self._side_by_side("{0.eer:.1%}"),
             "Probes that failed, counted as misses": self._side_by_side("{0.failed} of {0.probes}"),
+            "Probes whose person could not be enrolled, counted as misses": self._side_by_side(
+                "{0.not_enrolled} of {0.probes}"
+            ),
         }
         if len(self.factors):
             factors = self.factors.set_index("curve").rename_axis(None)
@@ -124,8 +127,9 @@ def _rates(scores: Scores) -> dict[str, list[float]]:
     row: dict[str, float] = {
         "people": len(scores.people),
         "probes": len(scores.ranks),
-        "failed": int(np.isinf(scores.ranks).sum()),
-        "strangers": int((~scores.enrolled).sum()),
+        "failed": scores.failures_to_acquire,
+        "not_enrolled": scores.failures_to_enrol,
+        "impostors": int((~scores.enrolled).sum()),
     }
     for name, value, (low, high) in (
         ("rank_1", measures.rank_rate(scores), measures.rank_interval(scores)),

@@ -32,11 +32,37 @@ def evaluate(
 ) -> Evaluation:
     """Measure how well each method recognises the people in `data`.
 
-    data: a manifest with subjects, or a data set's root. With `probes`, it is the gallery.
-    protocol: a key of PROTOCOLS. By default the one that the labels suggest, else leave-one-out.
-    methods: built-in names, or a mapping from any name to a built-in name, a scikit-learn classifier
-        of signatures (a pipeline may start with `GaitSignature`), or similarities (see `read_similarity`).
-    settings: as for `extract`.
+    Parameters
+    ----------
+    data : path
+        A manifest with subjects, or a data set's root. With `probes`, it is the gallery.
+    probes : path, optional
+        Another such.
+    protocol : str, optional
+        A key of PROTOCOLS. By default the one that the labels suggest, else leave-one-out.
+    methods : list of str, or dict
+        Built-in names, or a mapping from any name to a built-in name, a scikit-learn classifier of
+        signatures (a pipeline may start with `GaitSignature`), or similarities (see `read_similarity`).
+    jobs, progress, **settings
+        As for `extract_many`.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from kinegait.simulate import simulate
+    >>> with tempfile.TemporaryDirectory() as root:
+    ...     for person in (1, 2):
+    ...         (folder := pathlib.Path(root, f"person{person}")).mkdir()
+    ...         for way in ("left", "right"):
+    ...             np.save(folder / way, simulate(seed=person, direction=way, size=(480, 240)).masks)
+    ...     study = evaluate(root, methods=["full"], jobs=1)
+    >>> study.rates[["method", "probes", "rank_1"]]
+      method  probes  rank_1
+    0   full       4     1.0
     """
     named = methods if isinstance(methods, Mapping) else {name: name for name in methods}
     if not named:
@@ -64,7 +90,7 @@ def evaluate(
     failures = [
         (name, inputs[row].written, reason)
         for name, result in results.items()
-        for row, reason in result.failures.items()
+        for row, reason in (result.refusals | result.failures).items()
     ]
     return Evaluation(
         protocol=protocol,
@@ -113,7 +139,8 @@ def _ranks(method: str, result: Result, walks: Walks, labels: pd.DataFrame) -> p
 
 def _scores(result: Result, walks: Walks) -> Scores:
     table = result.scores
-    return Scores(table.to_numpy(), walks.subjects[table.index], table.columns.to_numpy(str))
+    failed = table.index.isin(result.failures)
+    return Scores(table.to_numpy(), walks.subjects[table.index], table.columns.to_numpy(str), failed)
 
 
 def _by_experiment(result: Result, walks: Walks, protocol: Protocol) -> dict[str, Scores]:

@@ -16,6 +16,7 @@ from kinegait.conventions import Ints
 from kinegait.errors import InputError
 from kinegait.evaluation.baselines import NormalisedWalk, normalise_walk
 from kinegait.recognition.measuring import measure
+from kinegait.settings import Settings
 from kinegait.sources import Input, open_recording
 
 
@@ -34,7 +35,7 @@ class Walks:
         return np.array([item.subject for item in self.inputs])
 
     @cached_property
-    def measurements(self) -> dict[int, Outcome]:
+    def features(self) -> dict[int, Outcome]:
         return self._by_row(
             lambda inputs: measure(inputs, self.jobs, progress=self.progress, **self.settings)
         )
@@ -59,8 +60,9 @@ def label_table(inputs: list[Input]) -> pd.DataFrame:
 
 def _silhouettes_of(item: Input) -> NormalisedWalk:
     source = load(item.path) if item.is_saved and item.path else item.path or item.data
+    settings = Settings(**item.settings)
     if isinstance(source, Analysis):
         if source.source is None:
             raise InputError("A result holds no silhouettes, and this one does not name its recording.")
-        source = source.source
-    return normalise_walk(open_recording(source))
+        settings, source = source.settings, source.source
+    return normalise_walk(open_recording(source, **settings.for_reading()))

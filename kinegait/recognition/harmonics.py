@@ -1,4 +1,4 @@
-"""A walk's five curves as Fourier series over the gait cycle.
+"""A walk's curves as Fourier series over the gait cycle.
 
 Both legs go into one series, half a cycle apart, so it does not matter which is called left. The
 cycle starts where the hip's first harmonic peaks.
@@ -7,18 +7,19 @@ cycle starts where the hip's first harmonic peaks.
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from kinegait.conventions import HIP, JOINTS, KNEE, SIDES, Floats
+from kinegait.conventions import HIP, JOINTS, Complexes, Floats
 from kinegait.errors import NoWalkError
 from kinegait.recognition.phase import gait_phase
+from kinegait.trajectories import Trajectories
 
-TRUNK = ("trunk_x", "trunk_y")
-CURVES = (*JOINTS, *TRUNK)
+TRUNK, LEAN = ("trunk_x", "trunk_y"), "lean"
+# The five of Bouchrika and Nixon, and the curves that are in degrees.
+CURVES, ANGLES = (*JOINTS, *TRUNK), (*JOINTS, LEAN)
 # Higher harmonics hold more of the fit's noise than of the walker. The trunk repeats every step.
-LEG_HARMONICS, TRUNK_HARMONICS = (1, 2, 3, 4), (2, 4)
-TERMS = [(curve, n) for curve in CURVES for n in (LEG_HARMONICS if curve in JOINTS else TRUNK_HARMONICS)]
+LEG_HARMONICS = (1, 2, 3, 4)
+HARMONICS = dict.fromkeys(JOINTS, LEG_HARMONICS) | dict.fromkeys(TRUNK, (2, 4)) | {LEAN: (2,)}
+TERMS = [(curve, n) for curve, harmonics in HARMONICS.items() for n in harmonics]
 # A leg is measured far better when it is clear of the other, so its confidence weighs steeply.
 CONFIDENCE_POWER = 4
 # In cycles. A curve of which more than this was never seen is left empty; the ridge steadies lesser gaps.
@@ -28,53 +29,48 @@ RIDGE = 1e-4
 
 @dataclass(frozen=True)
 class Harmonics:
-    """means: [joint] degrees. amplitudes: [term] of TERMS; a curve is the sum of Re(a exp(2 pi i n phase)).
+    """means: of ANGLES. amplitudes: [term] of TERMS; a curve is the sum of Re(a exp(2 pi i n phase)).
 
     NaN for a curve that was not measured: the trunk on size-normalised crops, or ankles lost in the floor.
-    stride: the trunk's advance in a cycle, in body heights.
+    stride: the trunk's advance in a cycle, in body heights. cycles: how many were measured.
     """
 
-    means: Floats
-    amplitudes: NDArray[np.complex128]
+    means: dict[str, float]
+    amplitudes: Complexes
     stride: float
-    backwards: bool
+    cycles: float
 
 
-def fit_harmonics(angles: pd.DataFrame, walk: int) -> Harmonics:
-    """Of one walk in `Analysis.angles`."""
-    rows = angles["walk"].to_numpy(float, na_value=np.nan) == walk
+def fit_harmonics(walk: Trajectories) -> Harmonics:
+    """A walk that goes backwards is described as if it were rewound."""
+    phase = gait_phase(walk.clock, walk.angles_deg[:, 0, HIP] - walk.angles_deg[:, 1, HIP])
+    weights = np.nan_to_num(walk.confidence) ** CONFIDENCE_POWER + 1e-3
+    both = phase[:, None] + [0, 0.5]
+    series = {
+        name: _series(both, walk.angles_deg[..., joint], weights, LEG_HARMONICS)
+        for joint, name in enumerate(JOINTS)
+    }
+    if np.isnan(series["hip"][0]):
+        raise NoWalkError(
+            "A signature needs the thighs through a whole cycle. Film more steps, with the legs in view.",
+            cause="too_short",
+        )
+    for name, curve in zip((*TRUNK, LEAN), (*walk.trunk.T, walk.lean_deg), strict=True):
+        series[name] = _series(phase, curve, weights.mean(axis=1), HARMONICS[name])
 
-    def columns(*names: str) -> Floats:
-        return np.column_stack([angles[name].to_numpy(float)[rows] for name in names])
-
-    clock = "time_s" if np.isfinite(columns("time_s")).all() else "frame"
-    times, left_hip, right_hip = columns(clock, "left_hip_deg", "right_hip_deg").T
-    phase = gait_phase(times, left_hip - right_hip)
-
-    weights = np.nan_to_num(columns(*(f"{side}_confidence" for side in SIDES)).T) ** CONFIDENCE_POWER + 1e-3
-    joints = [columns(*(f"{side}_{joint}_deg" for side in SIDES)).T.ravel() for joint in JOINTS]
-    both = np.r_[phase, phase + 0.5]
-    legs = np.array([_series(both, joint, weights.ravel(), LEG_HARMONICS) for joint in joints])
-    means, legs = legs[:, 0].real, legs[:, 1:]
-    if np.isnan(means[HIP]):
-        raise NoWalkError("The legs were not seen through a whole cycle. Film at least four clear steps.")
-    trunk = [_series(phase, axis, weights.mean(axis=0), TRUNK_HARMONICS)[1:] for axis in columns(*TRUNK).T]
-
-    origin = np.angle(legs[HIP, 0])
-    amplitudes = np.concatenate([*legs, *trunk]) * np.exp(-1j * origin * np.array([n for _, n in TERMS]))
-    # Going forward, the knee bends most before the thigh is furthest ahead. Going back is that, rewound.
-    backwards = bool((legs[KNEE, 0] / legs[HIP, 0]).imag < 0)
-    if backwards:
-        amplitudes = amplitudes.conj()
-    advance = columns("advance")[:, 0]
-    seen = np.isfinite(advance)
-    stride = abs(np.polyfit(phase[seen], advance[seen], 1)[0])
-    return Harmonics(means, amplitudes, float(stride), backwards)
+    origin = np.angle(series["hip"][1])
+    amplitudes = np.concatenate([series[curve][1:] for curve in HARMONICS])
+    amplitudes *= np.exp(-1j * origin * np.array([n for _, n in TERMS]))
+    seen = np.isfinite(walk.advance)
+    return Harmonics(
+        means={curve: series[curve][0].real for curve in ANGLES},
+        amplitudes=amplitudes.conj() if walk.backwards else amplitudes,
+        stride=abs(np.polyfit(phase[seen], walk.advance[seen], 1)[0]),
+        cycles=float((np.gradient(phase) * walk.measured.mean(axis=1)).sum()),
+    )
 
 
-def _series(
-    phase: Floats, values: Floats, weights: Floats, harmonics: tuple[int, ...]
-) -> NDArray[np.complex128]:
+def _series(phase: Floats, values: Floats, weights: Floats, harmonics: tuple[int, ...]) -> Complexes:
     """The mean, then each harmonic, by weighted least squares, which unlike an FFT takes part cycles."""
     seen, period = np.isfinite(values), 1 / harmonics[0]
     places = np.sort(phase[seen] % period)

@@ -1,179 +1,254 @@
-"""The default matcher: how much likelier a probe is as this person's walk than as a stranger's.
+"""The default matcher: how much likelier a probe is as this person's walk than as an impostor's.
 
-People's mean signatures, and each person's walks about their mean, are taken to be Gaussian (probabilistic
-linear discriminant analysis). A coat or a poor fit spoils some features and not others, so the
-likelihood ratios of several sets of features are averaged, and the set that agrees best decides.
+A walk's features are the person's own, plus what its session adds, plus the noise of the pass
+(probabilistic linear discriminant analysis). Each walk brings its own amount of noise, and the tails are
+Student's, so that one wild feature or one changed garment does not outweigh the rest.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from kinegait.conventions import Bools, Floats, Ints
 from kinegait.errors import InputError
-from kinegait.recognition.population import (
-    Population,
-    at_usual_speed,
-    group_means,
-    robust_scatter,
-    shipped_population,
-)
+from kinegait.kinematics.resampling import mean_of_seen
+from kinegait.recognition.arrays import group_means, numbered
+from kinegait.recognition.features import UNCERTAINTY
+from kinegait.recognition.impostors import Impostors
+from kinegait.recognition.migration import shipped_migration
+from kinegait.recognition.population import Population, shipped_population
 
-# How far correlations are trusted. The joints move under tight constraints that a few hundred walks
-# pin down; the shape has many more features, and its errors are less regular.
-MOTION_TRUST, SHAPE_TRUST, TRUST_ACROSS_KINDS = 0.99, 0.7, 0.5
-# The gallery's own walks teach at most this share of how a person varies: they are often all of one day.
-MOST_FROM_GALLERY = 0.5
-# How the names of features start: those that a bag or a coat changes, and those not from the fitted model.
-UNDER_A_COAT = ("trunk_outline", "torso_")
-PROFILES = ("torso_", "head_")
+# What each part's log likelihood ratio counts. Shape is mostly clothes, in which people change and match.
+PART_WEIGHTS = {"gait": 1.0, "arms": 0.5, "head": 0.1, "torso": 0.1, "legs": 0.1, "shoes": 0.1}
+DEGREES_OF_FREEDOM = 6
+# A pass counts less once it strays from its person's median by more than this, in usual variances.
+MOST_STRAYING = 1.0
+# In nats. A usual walk has about 20, and one with less than this fits most people.
+LEAST_INFORMATION = 3.0
+# The score of a person or a probe of whom nothing was measured.
+NO_SCORE = float(np.finfo(np.float32).min)
+# So many differences are worked on at once, which keeps them in the processor's cache.
+CHUNK = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Pooled:
+    """Walks pooled by person or by recording. Each array is [group, feature].
+
+    means: at the usual speed; NaN where no walk had the feature.
+    session, within, migration: the variance of the means, in multiples of the covariances of those names.
+    """
+
+    means: Floats
+    session: Floats
+    within: Floats
+    migration: Floats
+
+    @classmethod
+    def of(cls, signatures: Floats, groups: Ints, population: Population) -> Self:
+        features, uncertainty = split_uncertainty(signatures, population)
+        size, features = features.shape[1], population.at_usual_speed(features)
+        session, within = (noise[:, :size] for noise in population.noise(uncertainty))
+        migration: Floats = np.nan_to_num(uncertainty[:, -1:]) * np.ones(size)
+        if np.array_equal(groups, np.arange(len(groups))):
+            return cls(features, session, within, migration)
+        weights = 1 / (within * _straying(features, groups, population))
+        means, totals = group_means(features, groups, weights)
+        session, migration = (group_means(part, groups, weights)[0] for part in (session, migration))
+        return cls(means, session, 1 / np.where(totals > 0, totals, 1), migration)
+
+    def select(self, rows: Ints, features: Ints) -> "Pooled":
+        return Pooled(*(getattr(self, field.name)[np.ix_(rows, features)] for field in fields(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class Axes:
+    """Directions in some features along which people and noise both vary independently.
+
+    directions: [feature, axis]. between: [axis] the variance of people.
+    session, within, migration: [feature, axis] what each feature's noise adds to the variance of an axis.
+    """
+
+    directions: Floats
+    between: Floats
+    session: Floats
+    within: Floats
+    migration: Floats
+
+    @classmethod
+    @lru_cache(maxsize=256)
+    def of(cls, population: Population, features: tuple[int, ...]) -> "Axes":
+        block = np.ix_(features, features)
+        session, within = population.session[block], population.within[block]
+        whitening = np.linalg.inv(np.linalg.cholesky(session + within)).T
+        between, turn = np.linalg.eigh(whitening.T @ population.between[block] @ whitening)
+        directions = whitening @ turn
+
+        def shared_out(covariance: Floats) -> Floats:
+            shares = directions**2 * np.diag(within)[:, None]
+            return shares / shares.sum(axis=0) * (covariance @ directions * directions).sum(axis=0)
+
+        migration = shipped_migration().residual([population.names[feature] for feature in features])
+        return cls(directions, between, *map(shared_out, (session, within, migration)))
+
+    def project(self, pooled: Pooled, centre: Floats) -> tuple[Floats, Floats]:
+        """[group, axis] where each lies, and the variance of its noise."""
+        noise = (
+            pooled.session @ self.session + pooled.within @ self.within + pooled.migration @ self.migration
+        )
+        return ((pooled.means - centre) @ self.directions).astype(np.float32), noise.astype(np.float32)
+
+    def believe(self, pooled: Pooled, centre: Floats) -> tuple[Floats, Floats]:
+        """[group, axis] the mean and variance of the walker's own place, given these walks."""
+        places, noise = self.project(pooled, centre)
+        credit = (self.between / (self.between + noise)).astype(np.float32)
+        return credit * places, credit * noise
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The log likelihood ratio of some people by some features, as a quadratic in the probe.
+    """[probe, person] scores: log likelihood ratios. usual: about what they would be for the same person."""
 
-    axes: [feature, axis] along which one person's walks vary independently.
-    curvature: [axis]. slopes: [axis, person]. offsets: [person]
-    """
+    scores: Floats
+    usual: Floats
 
-    axes: Floats
-    curvature: Floats
-    slopes: Floats
-    offsets: Floats
-
-    @classmethod
-    def of(cls, means: Floats, within: Floats, between: Floats, chosen: Bools) -> Self:
-        scale = np.sqrt(between[chosen])
-        shares, directions = np.linalg.eigh(within[np.ix_(chosen, chosen)] / np.outer(scale, scale))
-        axes = np.zeros((len(chosen), len(shares)), np.float32)
-        axes[chosen] = directions / np.outer(scale, np.sqrt(shares))
-        # Along each axis a stranger's walk has the variance `total` about 0, and this person's has
-        # `variance` about `expected`. Their mean counts as one walk, since walks of one day err together.
-        total, credit = (1 + 1 / shares).astype(np.float32), (1 / (1 + shares)).astype(np.float32)
-        expected, variance = means @ (axes * credit), 1 + credit
-        offsets = (np.log(total / variance).sum() - expected**2 @ (1 / variance)) / 2
-        return cls(axes, (1 / total - 1 / variance) / 2, (expected / variance).T, offsets)
-
-    def log_ratios(self, probes: Floats) -> Floats:
-        along = probes @ self.axes
-        return (along**2 @ self.curvature)[:, None] + along @ self.slopes + self.offsets
+    @property
+    def relative(self) -> Floats:
+        """On one scale for sharp and vague walks, among which impostors reach higher and lower scores."""
+        return self.scores / (self.usual + LEAST_INFORMATION)
 
 
-@dataclass(frozen=True, eq=False)
 class Matcher:
-    """Plain arrays, so that a gallery's file can hold it.
+    """Scores probes against people, each enrolled by one walk or more.
 
-    speed_effect, usual_stride, stride_place: the arguments of `at_usual_speed`.
-    centre, between, within: as in `Population`. sets: [set, feature]
-    means: [person, feature] at the usual speed, less the centre; NaN where no walk had the feature.
+    signatures: [walk, feature], dynamic or full, with or without the columns of UNCERTAINTY.
     """
 
-    people: NDArray[Any]
-    speed_effect: Floats
-    usual_stride: float
-    stride_place: int
-    centre: Floats
-    between: Floats
-    within: Floats
-    sets: Bools
-    means: Floats
+    def __init__(
+        self,
+        signatures: Floats,
+        subjects: ArrayLike,
+        population: Population | None = None,
+    ) -> None:
+        self.population = population or shipped_population()
+        self.people: NDArray[Any] = np.unique(subjects)
+        self.enrolled = Pooled.of(signatures, numbered(subjects), self.population)
+        # A camera shifts everyone's features alike, so an impostor is expected near the enrolled people.
+        self.centre = mean_of_seen(self.enrolled.means)
+        self._prepared: dict[bytes, list[tuple[Ints, Ints, Axes, tuple[Floats, Floats]]]] = {}
 
-    @classmethod
-    def fit(cls, signatures: Floats, subjects: NDArray[Any], population: Population | None = None) -> Self:
-        """From [walk, feature], dynamic or full. One walk a person is enough."""
-        population = population or shipped_population()
-        size, stride_place = signatures.shape[1], population.dynamic_size - 1
-        if size not in (population.dynamic_size, len(population.names)):
-            raise InputError(
-                f"The matcher takes whole signatures with the default components: {population.dynamic_size} "
-                f"features (dynamic) or {len(population.names)} (full), not {size}."
-            )
-        _require_strides(signatures, stride_place)
-        speed = population.speed_effect[:, :size], population.mean[stride_place], stride_place
-        centre, between = population.mean[:size], population.between[:size]
-        centred = at_usual_speed(signatures, *speed) - centre
-        people, person, means = group_means(centred, subjects)
-        within = _within(population, np.nan_to_num(centred - means[person]), len(centred) - len(people))
-        sets = np.array(_feature_sets(population, size))
-        return cls(people, *speed, centre, between, within, sets, means.astype(np.float32))
+    def compare(self, signatures: Floats, groups: Ints | None = None) -> Comparison:
+        """Walks with the same number in `groups` are one probe."""
+        groups = np.arange(len(signatures)) if groups is None else groups
+        probes = Pooled.of(signatures, groups, self.population)
+        if probes.means.shape[1] != len(self.centre):
+            raise InputError("Dynamic and full signatures cannot be matched with each other.")
+        sums = np.zeros((2, len(probes.means), len(self.people)))
+        for part, places in self.population.parts.items():
+            for known, rows in _by_known_features(probes.means, places[places < len(self.centre)]):
+                for members, shared, axes, belief in self._beliefs(known):
+                    seen = axes.project(probes.select(rows, shared), self.centre[shared])
+                    sums[:, rows[:, None], members] += PART_WEIGHTS[part] * _log_ratios(
+                        *seen, *belief, axes.between
+                    )
+        scores, usual = sums
+        scores[np.isnan(probes.means).all(axis=1)] = NO_SCORE
+        scores[:, np.isnan(self.enrolled.means).all(axis=1)] = NO_SCORE
+        return Comparison(scores, usual)
 
-    def scores(self, signatures: Floats) -> Floats:
-        """[probe, person] log likelihood ratios."""
-        ratios = self.scores_by_set(signatures)
-        best = ratios.max(axis=0)
-        # The floor changes no sum, and spares the processor its slow path for tiny numbers.
-        return best + np.log(np.exp(np.maximum(ratios - best, -30)).mean(axis=0), dtype=float)
+    def accepts(self, comparison: Comparison, false_accept: float) -> Bools:
+        """[probe] whether its best score is one that only this share of impostors reach."""
+        kind = "dynamic" if len(self.centre) == self.population.dynamic_size else "full"
+        impostors, relative = Impostors(*self.population.impostors[kind]), comparison.relative
+        best = relative[np.arange(len(relative)), comparison.scores.argmax(axis=1)]
+        return np.asarray(best > impostors.thresholds(relative, false_accept))
 
-    def scores_by_set(self, signatures: Floats) -> Floats:
-        """[set, probe, person], each by the features that both of them have."""
-        _require_strides(signatures, self.stride_place)
-        levelled = at_usual_speed(signatures, self.speed_effect, self.usual_stride, self.stride_place)
-        probes = np.nan_to_num(levelled - self.centre).astype(np.float32)
-        ratios = np.empty((len(self.sets), len(probes), len(self.people)), np.float32)
-        for known, rows in _by_known_features(signatures):
-            for place, members, comparison in self._comparisons(known):
-                ratios[place][np.ix_(rows, members)] = comparison.log_ratios(probes[rows])
-        return ratios
-
-    def _comparisons(self, known: Bools) -> list[tuple[int, Ints, Comparison]]:
-        """For probes with these features: each set's place, some of the people, and how to score them."""
+    def _beliefs(self, known: Ints) -> list[tuple[Ints, Ints, Axes, tuple[Floats, Floats]]]:
+        """For probes with these features: some people, the features that they have too, and their axes."""
         if (key := known.tobytes()) not in self._prepared:
-            means = np.where(np.isnan(self.means), 0, self.means)
-            self._prepared[key] = [
-                (place, rows, Comparison.of(means[rows], self.within, self.between, chosen & known & theirs))
-                for theirs, rows in _by_known_features(self.means)
-                for place, chosen in enumerate(self.sets)
-            ]
+            found = []
+            for shared, members in _by_known_features(self.enrolled.means, known):
+                axes = Axes.of(self.population, tuple(shared))
+                belief = axes.believe(self.enrolled.select(members, shared), self.centre[shared])
+                found.append((members, shared, axes, belief))
+            self._prepared[key] = found
         return self._prepared[key]
 
-    @cached_property
-    def _prepared(self) -> dict[bytes, list[tuple[int, Ints, Comparison]]]:
-        return {}
+
+def _log_ratios(places: Floats, noise: Floats, expected: Floats, doubt: Floats, between: Floats) -> Floats:
+    """[2, probe, person] the fields of a `Comparison`.
+
+    A score is the log density of a probe as the person's, with the variance doubt + noise about `expected`,
+    less that as an impostor's, with the variance between + noise about 0.
+    """
+
+    def log_density(misses: Floats, variances: Floats) -> Floats:
+        distance, axes = np.einsum("...k,...k->...", misses, misses / variances), misses.shape[-1]
+        peak = -np.log(variances) @ np.ones(axes, np.float32) / 2
+        return np.stack(
+            [peak - (DEGREES_OF_FREEDOM + axes) / 2 * np.log1p(distance / DEGREES_OF_FREEDOM), peak]
+        )
+
+    own = np.empty((2, len(places), len(expected)))
+    probes, people = max(1, CHUNK // expected.size), CHUNK // len(between)
+    for row in range(0, len(places), probes):
+        for column in range(0, len(expected), people):
+            these, those = slice(row, row + probes), slice(column, column + people)
+            own[:, these, those] = log_density(
+                places[these, None] - expected[those], noise[these, None] + doubt[those]
+            )
+    return own - log_density(places, between + noise)[..., None]
 
 
-def _by_known_features(signatures: Floats) -> Iterator[tuple[Bools, Ints]]:
-    """Rows that lack the same features, such as the trunk's or the ankle's. Most lack none."""
-    known, waiting = np.isfinite(signatures), np.ones(len(signatures), bool)
-    while waiting.any():
-        pattern = known[waiting.argmax()]
+def too_vague(signatures: Floats, population: Population | None = None) -> Bools:
+    """[walk] whether its motion is too uncertain, or too incomplete, to tell people apart."""
+    return np.asarray(information(signatures, population or shipped_population()) < LEAST_INFORMATION)
+
+
+def information(signatures: Floats, population: Population) -> Floats:
+    """[walk] in nats, what each walk's motion tells of who is walking."""
+    walks = Pooled.of(signatures, np.arange(len(signatures)), population)
+    told = np.zeros(len(signatures))
+    for known, rows in _by_known_features(walks.means, np.arange(population.dynamic_size)):
+        axes = Axes.of(population, tuple(known))
+        doubt = axes.believe(walks.select(rows, known), population.mean[known])[1]
+        told[rows] = np.log(axes.between / doubt).sum(axis=1) / 2
+    return told
+
+
+def split_uncertainty(signatures: Floats, population: Population) -> tuple[Floats, Floats]:
+    """The features, and the columns of UNCERTAINTY: NaN, which stands for the usual, if there are none."""
+    sizes, width = (population.dynamic_size, len(population.names)), signatures.shape[1]
+    if width in sizes:
+        return signatures, np.full((len(signatures), len(UNCERTAINTY)), np.nan)
+    if width - len(UNCERTAINTY) in sizes:
+        return signatures[:, : -len(UNCERTAINTY)], signatures[:, -len(UNCERTAINTY) :]
+    raise InputError(
+        f"The matcher takes whole signatures with the default components: {sizes[0]} features (dynamic) "
+        f"or {sizes[1]} (full), not {width}."
+    )
+
+
+def _by_known_features(values: Floats, among: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Some features `among` these, and the rows that have just those. Most rows have all."""
+    known: Bools = np.isfinite(values[:, among])
+    waiting = known.any(axis=1)
+    while np.any(waiting):
+        pattern = known[np.argmax(waiting)]
         alike = (known == pattern).all(axis=1)
-        yield pattern, np.flatnonzero(alike)
+        yield among[pattern], np.flatnonzero(alike)
         waiting &= ~alike
 
 
-def _require_strides(signatures: Floats, stride_place: int) -> None:
-    if np.isnan(signatures[:, stride_place]).any():
-        raise InputError("A signature is empty: its walk could not be measured. Leave its row out.")
-
-
-def _within(population: Population, residuals: Floats, freedom: int) -> Floats:
-    """The covariance of one person's walks: the population's, and the gallery's where it has repeats."""
-    size = residuals.shape[1]
-    within = population.within[:size, :size]
-    if freedom and residuals.any():
-        share = min(freedom / (freedom + population.freedom), MOST_FROM_GALLERY)
-        own = robust_scatter(residuals, within, population.dynamic_size) / freedom
-        within = (1 - share) * within + share * own
-    moving = np.arange(size) < population.dynamic_size
-    kinds = np.where(moving, 0, 1 + _named(population, size, PROFILES))
-    each = np.sqrt(np.where(moving, MOTION_TRUST, SHAPE_TRUST))
-    trust = np.outer(each, each) * np.where(kinds[:, None] == kinds, 1, TRUST_ACROSS_KINDS)
-    np.fill_diagonal(trust, 1)
-    return within * trust
-
-
-def _feature_sets(population: Population, size: int) -> list[Bools]:
-    """Everything; what a coat leaves; motion alone."""
-    moving = np.arange(size) < population.dynamic_size
-    if moving.all():
-        return [moving]
-    return [np.ones(size, bool), ~_named(population, size, UNDER_A_COAT), moving]
-
-
-def _named(population: Population, size: int, starts: tuple[str, ...]) -> Bools:
-    return np.array([name.startswith(starts) for name in population.names[:size]])
+def _straying(features: Floats, groups: Ints, population: Population) -> Floats:
+    """[walk, 1] at least 1: how many times too far each walk's motion is from its group's median."""
+    size = population.dynamic_size
+    motion = pd.DataFrame(features[:, :size])
+    usual = np.diag(population.session + population.within)[:size]
+    straying = ((motion - motion.groupby(groups).transform("median")) ** 2 / usual).mean(axis=1)
+    return np.fmax(straying.to_numpy() / MOST_STRAYING, 1)[:, None]

@@ -13,28 +13,33 @@ from kinegait.analysis import Analysis
 from kinegait.batch import Outcome, fingerprint, map_inputs, prepare_inputs
 from kinegait.conventions import Floats
 from kinegait.errors import InputError, KinegaitError, NoWalkError
-from kinegait.recognition.signature import Layout, measure_walks
+from kinegait.recognition.matching import too_vague
+from kinegait.recognition.signature import Layout, WalkFeatures
 from kinegait.sources import Input, find_inputs
 
-OnFailure = Callable[[str, str], Any]
+Report = Callable[[str, str], Any]
 
-# scikit-learn clones an estimator for every fold, so this cannot live in one. An entry takes about 10 kB.
+TOO_VAGUE = (
+    "It is measured too poorly to tell anyone apart, so it is not enrolled. "
+    "Film more steps, closer, and with the legs clear against the background."
+)
+
+# scikit-learn clones an estimator for every fold, so this cannot live in one. An entry takes about 20 kB.
 REMEMBERED_INPUTS = 50_000
 _remembered: OrderedDict[str | int, Outcome] = OrderedDict()
 
 
 def raise_failure(path: str, reason: str) -> None:
-    raise NoWalkError(f"{path} could not be measured. {reason}")
+    raise NoWalkError(f"{path} gives no signature. {reason}")
 
 
 def measure(inputs: Any, jobs: int | None = -1, *, progress: bool = False, **settings: Any) -> list[Outcome]:
-    """For each input, its walks' `Measurement`s as the value, or the reason for having none."""
+    """For each input, a list of `WalkFeatures` as the value, or the reason for having none."""
     found = prepare_inputs(inputs, settings)
     keys = [_key(item) for item in found]
     new = {key: item for key, item in zip(keys, found, strict=True) if key not in _remembered}
-    fresh = dict(
-        zip(new, map_inputs(measure_walks, list(new.values()), jobs, progress=progress), strict=True)
-    )
+    described = map_inputs(_describe, list(new.values()), jobs, progress=progress)
+    fresh = {key: _keeping(outcome, outcome.value) for key, outcome in zip(new, described, strict=True)}
     outcomes = [
         replace(fresh.get(key) or _remembered[key], input=item) for key, item in zip(keys, found, strict=True)
     ]
@@ -46,40 +51,77 @@ def measure(inputs: Any, jobs: int | None = -1, *, progress: bool = False, **set
     return outcomes
 
 
-def signature_table(inputs: Any, layout: Layout | str = "full", **options: Any) -> pd.DataFrame:
-    """A row per walk: `path`, `walk`, `subject`, `condition`, then the features.
+def fit_to_enrol(outcome: Outcome) -> Outcome:
+    """Without the walks that would fit almost anyone."""
+    if not outcome.ok:
+        return outcome
+    vague = too_vague(stack(outcome.value, Layout("dynamic", uncertainty=True)))
+    refusal = NoWalkError(TOO_VAGUE, cause="too_vague")
+    return _keeping(
+        outcome,
+        {walk.walk: refusal if poor else walk for walk, poor in zip(outcome.value, vague, strict=True)},
+    )
 
-    options: `on_failure`, which is called with the path and the reason for each input that gives no row
-        and by default raises; `on_warning`, which is called with the path and each warning; `jobs` and
-        `progress` as for `extract_many`; the settings of `extract`.
+
+def signature_table(
+    inputs: Any,
+    layout: Layout | str = "full",
+    *,
+    on_failure: Report = raise_failure,
+    on_warning: Report | None = None,
+    jobs: int | None = -1,
+    progress: bool = False,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The signatures of many recordings, as ``kinegait signature`` writes them.
+
+    Parameters
+    ----------
+    inputs
+        As for `extract_many`.
+    layout : Layout, "full" or "dynamic"
+    on_failure : callable, optional
+        Called with the path and the reason for each input that gives no row. By default it raises.
+    on_warning : callable, optional
+        Called with the path and each warning, such as that one of its passes gave no signature.
+    jobs, progress, **settings
+        As for `extract_many`.
+
+    Returns
+    -------
+    DataFrame
+        A row per walk: `path`, `walk`, `subject`, `condition`, then the features.
+
+    Examples
+    --------
+    >>> from kinegait.simulate import simulate
+    >>> signature_table(simulate().masks, "dynamic").columns[:6].tolist()
+    ['path', 'walk', 'subject', 'condition', 'hip_mean', 'knee_mean']
     """
     layout = Layout(layout) if isinstance(layout, str) else layout
-    labels, signatures = walk_signatures(inputs, layout, **options)
-    return pd.concat([pd.DataFrame(labels), pd.DataFrame(signatures, columns=layout.names)], axis=1)
+    outcomes = reported(measure(inputs, jobs, progress=progress, **settings), on_failure, on_warning)
+    walks = [(outcome.input, walk) for outcome in outcomes for walk in outcome.value]
+    labels = pd.DataFrame(
+        [(item.written, walk.walk, item.subject, item.condition) for item, walk in walks],
+        columns=["path", "walk", "subject", "condition"],
+    )
+    return labels.join(pd.DataFrame(stack([walk for _, walk in walks], layout), columns=layout.names))
 
 
-def walk_signatures(
-    inputs: Any,
-    layout: Layout,
-    on_failure: OnFailure = raise_failure,
-    on_warning: OnFailure = lambda path, warning: None,
-    **options: Any,
-) -> tuple[dict[str, list[Any]], Floats]:
-    """The label columns of `signature_table`, and its features as [walk, feature]."""
-    walks = []
-    for outcome in measure(inputs, **options):
+def reported(outcomes: list[Outcome], on_failure: Report, on_warning: Report | None) -> list[Outcome]:
+    """Those that have walks, once the others' reasons and all warnings have been passed on."""
+    for outcome in outcomes:
         if outcome.reason is not None:
             on_failure(outcome.input.written, outcome.reason)
-        for warning in outcome.warnings:
-            on_warning(outcome.input.written, warning)
-        walks += [(outcome.input, walk) for walk in outcome.value or []]
-    labels: dict[str, list[Any]] = {
-        "path": [item.written for item, _ in walks],
-        "walk": [walk.walk for _, walk in walks],
-        "subject": [item.subject for item, _ in walks],
-        "condition": [item.condition for item, _ in walks],
-    }
-    return labels, np.array([layout.signature(walk) for _, walk in walks]).reshape(-1, len(layout.names))
+        if on_warning:
+            for warning in outcome.warnings:
+                on_warning(outcome.input.written, warning)
+    return [outcome for outcome in outcomes if outcome.ok]
+
+
+def stack(walks: list[WalkFeatures], layout: Layout) -> Floats:
+    """[walk, feature]"""
+    return np.array([layout.signature(walk) for walk in walks]).reshape(-1, len(layout.names))
 
 
 def labelled_inputs(inputs: Any, subject: str | None = None) -> list[Input]:
@@ -92,6 +134,34 @@ def labelled_inputs(inputs: Any, subject: str | None = None) -> list[Input]:
             f"{nameless.written} has no subject. List it in a manifest with the columns path and subject."
         )
     return found
+
+
+def _describe(analysis: Analysis) -> dict[int, WalkFeatures | NoWalkError]:
+    """By the walk's number, its features or why it has none."""
+    described: dict[int, WalkFeatures | NoWalkError] = {}
+    for walk, trajectories in zip(analysis.walks, analysis.trajectories, strict=True):
+        try:
+            described[walk.walk] = WalkFeatures.of(trajectories, walk.walk)
+        except NoWalkError as error:
+            described[walk.walk] = error.with_traceback(None)
+    return described
+
+
+def _keeping(outcome: Outcome, walks: dict[int, WalkFeatures | NoWalkError]) -> Outcome:
+    """With those of the `walks` that are no errors. The others become warnings, or the failure if all are."""
+    if not outcome.ok:
+        return outcome
+    errors = {number: walk for number, walk in walks.items() if isinstance(walk, NoWalkError)}
+    if len(errors) == len(walks):
+        error = next(iter(errors.values()), NoWalkError("It holds no walk."))
+        return replace(outcome, value=None, reason=str(error), cause=error.cause)
+    warnings = [
+        *outcome.warnings,
+        *(f"Walk {number} is left out. {error}" for number, error in errors.items()),
+    ]
+    return replace(
+        outcome, value=[walk for number, walk in walks.items() if number not in errors], warnings=warnings
+    )
 
 
 def _key(item: Input) -> str | int:

@@ -5,9 +5,8 @@ strikes would serve worse: one frame decides each, and one missed or doubled shi
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kinegait.conventions import Floats
+from kinegait.conventions import Complexes, Floats
 from kinegait.errors import NoWalkError
 
 # Cadences tried, as multiples of a first guess that noise makes too high.
@@ -23,7 +22,9 @@ def gait_phase(clock: Floats, thighs_apart: Floats) -> Floats:
     seen = np.isfinite(thighs_apart)
     rates = np.diff(thighs_apart) / np.diff(clock)
     if np.isfinite(rates).sum() < LEAST_FRAMES or np.nanstd(rates) == 0:
-        raise NoWalkError("A signature needs both legs in view together. Film at least four clear steps.")
+        raise NoWalkError(
+            "A signature needs both thighs in view together. Film more steps.", cause="too_short"
+        )
     times, swing = clock[seen] - clock[seen][0], thighs_apart[seen]
     cadences = CADENCES * np.nanstd(rates) / swing.std() / (2 * np.pi)
 
@@ -41,7 +42,7 @@ def gait_phase(clock: Floats, thighs_apart: Floats) -> Floats:
     bins = np.round(steady * BINS_PER_CYCLE).astype(int)
     window = np.exp(-0.5 * np.linspace(-4, 4, 2 * round(4 * PACE_SMOOTHING * BINS_PER_CYCLE) + 1) ** 2)
 
-    def nearby(values: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    def nearby(values: Complexes) -> Complexes:
         sums = np.bincount(bins, values.real) + 1j * np.bincount(bins, values.imag)
         return np.convolve(sums, window)[bins + len(window) // 2]
 
@@ -50,9 +51,7 @@ def gait_phase(clock: Floats, thighs_apart: Floats) -> Floats:
     return cadences[best] * (clock - clock[seen][0]) + np.interp(clock, clock[seen], lead)
 
 
-def _amplitude(
-    pull: NDArray[np.complex128], power: Floats, overlap: NDArray[np.complex128]
-) -> NDArray[np.complex128]:
+def _amplitude(pull: Complexes, power: Floats, overlap: Complexes) -> Complexes:
     """The least-squares a in y = Re(a conj(w)), from the sums of y w, |w|^2 and w^2.
 
     Over whole cycles the last is zero, and this is the Fourier coefficient.

@@ -1,36 +1,42 @@
-"""How signatures vary between people, within one person, and with walking speed."""
+"""How signatures vary between people, between sessions, from pass to pass, and with walking speed."""
 
-import json
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from kinegait.conventions import Floats, Ints
-from kinegait.files import write_text
+from kinegait.conventions import JOINTS, Bools, Floats, Ints
+from kinegait.recognition.arrays import read_shipped, write_arrays
+from kinegait.recognition.features import PARTS, STRIDE, part_of
 
-# The last of the dynamic features, which come first. It stands for speed, and needs no frame rate.
-STRIDE = "stride_length"
-# In body heights from the usual stride. Few walks lie further out, so the curve goes on straight.
-CURVED_RANGE = 0.2
-# A walk that strays no more than this share of what is usual gains no further weight by it.
-LEAST_STRAYING = 0.3
-SIGNIFICANT_DIGITS = 6
+COVARIANCES = ("between", "session", "within")
+# A walk is taken to be no more than this many times better or worse than usual, in variance.
+LEAST_NOISE, MOST_NOISE = 0.5, 100.0
+# `within` is of a walk of this many cycles. More than the most average no further: errors persist.
+USUAL_CYCLES, FEWEST_CYCLES, MOST_CYCLES = 2.0, 0.5, 8.0
 
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """Statistics of full signatures. They hold no person's own.
+    """Statistics of full signatures, from `learn_population`. They hold no person's own.
 
-    speed_effect: [2, feature] the change with the stride's length and with its square.
-    between: [feature] the variance of people's means. within: [feature, feature] the covariance of one
-        person's walks, from `freedom` degrees of freedom. Both are with the speed effect taken out.
-    pair_gaps: by a signature's number of features, as in `Strangers`.
+    Attributes
+    ----------
+    origin : str
+        Whose walks they were learnt from.
+    names : list of str
+    mean, speed_effect : [feature]
+        The latter is the change with the stride's length, when one person changes speed.
+    between, session, within : [feature, feature]
+        With the speed effect taken out, the covariances of people's signatures, of one person's between
+        sessions (days, clothes, cameras, paces), and of the passes of one session. Parts are uncorrelated.
+    usual_sd_deg : [joint]
+        The uncertainty of the angles for which they hold.
+    noise_power : float
+        The variance of a walk's features goes with this power of the angles' uncertainty.
+    impostors : dict
+        For "dynamic" and "full", the fields of `Impostors`.
     """
 
     origin: str
@@ -38,9 +44,11 @@ class Population:
     mean: Floats
     speed_effect: Floats
     between: Floats
+    session: Floats
     within: Floats
-    freedom: int
-    pair_gaps: dict[str, list[float]]
+    usual_sd_deg: Floats
+    noise_power: float
+    impostors: dict[str, list[list[float]]]
 
     @property
     def dynamic_size(self) -> int:
@@ -50,55 +58,61 @@ class Population:
     def body_names(self) -> list[str]:
         return self.names[self.dynamic_size :]
 
-    def save(self, path: Path) -> None:
-        rounded = np.vectorize(lambda value: float(f"{value:.{SIGNIFICANT_DIGITS}g}"))
-        content = vars(self) | {"within": self.within[np.tril_indices(len(self.names))]}
-        lines = [
-            f'"{name}": {json.dumps(rounded(value).tolist() if isinstance(value, np.ndarray) else value)}'
-            for name, value in content.items()
-        ]
-        write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    @cached_property
+    def parts(self) -> dict[str, Ints]:
+        """The places of each part's features."""
+        parts = np.array([part_of(name) for name in self.names])
+        return {part: np.flatnonzero(parts == part) for part in PARTS}
+
+    def at_usual_speed(self, signatures: Floats) -> Floats:
+        """What [walk, feature] would be, had each walk had the usual stride. The stride itself is kept."""
+        stride = self.dynamic_size - 1
+        longer = np.nan_to_num(signatures[:, stride] - self.mean[stride])
+        return signatures - np.outer(longer, self.speed_effect[: signatures.shape[1]])
+
+    def noise(self, uncertainty: Floats) -> tuple[Floats, Floats]:
+        """[walk, feature] the variance as a multiple of the usual: of the session, and of this pass alone.
+
+        A joint's features follow its own uncertainty, and the others the mean of the three.
+        """
+        by_joint = np.nan_to_num(np.log(uncertainty[:, : len(JOINTS)] / self.usual_sd_deg))
+        logs = np.column_stack([by_joint, by_joint.mean(axis=1)])
+        noise = np.clip(np.exp(self.noise_power * logs), LEAST_NOISE, MOST_NOISE)[:, self._joint_of_feature]
+        cycles = np.clip(
+            np.nan_to_num(uncertainty[:, [len(JOINTS)]], nan=USUAL_CYCLES), FEWEST_CYCLES, MOST_CYCLES
+        )
+        return noise, noise * USUAL_CYCLES / cycles
+
+    def save(self, path: str | Path) -> None:
+        content = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        write_arrays(path, content | {name: pack(content[name], self.names) for name in COVARIANCES})
+
+    @cached_property
+    def _joint_of_feature(self) -> list[int]:
+        curves = [name.split("_")[0] for name in self.names[: self.dynamic_size]] + self.body_names
+        return [JOINTS.index(curve) if curve in JOINTS else len(JOINTS) for curve in curves]
 
 
 @cache
 def shipped_population() -> Population:
-    """Made by benchmarks/recognition.py."""
-    content = json.loads((files("kinegait.recognition") / "population.json").read_bytes())
-    within = np.zeros((len(content["names"]),) * 2)
-    within[np.tril_indices(len(within))] = content["within"]
-    arrays = {name: np.array(content[name]) for name in ("mean", "speed_effect", "between")}
-    return Population(**content | arrays | {"within": within + np.tril(within, -1).T})
+    content = read_shipped("population.json")
+    content |= {name: unpack(content[name], content["names"]) for name in COVARIANCES}
+    content |= {name: np.array(content[name]) for name in ("mean", "speed_effect", "usual_sd_deg")}
+    return Population(**content)
 
 
-def speed_terms(strides: Floats) -> Floats:
-    """[walk, 2] from strides less the usual one."""
-    curved = np.clip(strides, -CURVED_RANGE, CURVED_RANGE)
-    return np.column_stack([strides, curved * (2 * strides - curved)])
+def same_part(names: list[str]) -> Bools:
+    """[feature, feature]"""
+    parts = np.array([part_of(name) for name in names])
+    return np.asarray(parts[:, None] == parts)
 
 
-def at_usual_speed(
-    signatures: Floats, speed_effect: Floats, usual_stride: float, stride_place: int
-) -> Floats:
-    """What the signatures would be, had each walk had the usual stride. The stride itself is kept."""
-    return signatures - speed_terms(signatures[:, stride_place] - usual_stride) @ speed_effect
+def pack(covariance: Floats, names: list[str]) -> Floats:
+    """The entries that a file must hold: those within each part, up to the diagonal."""
+    return covariance[np.tril(same_part(names))]
 
 
-def group_means(signatures: Floats, subjects: NDArray[Any]) -> tuple[NDArray[Any], Ints, Floats]:
-    """The people, each walk's place among them, and their mean signatures over what was measured."""
-    people, person = np.unique(subjects, return_inverse=True)
-    return people, person, pd.DataFrame(signatures).groupby(person).mean().to_numpy()
-
-
-def robust_scatter(residuals: Floats, usual: Floats, dynamic_size: int) -> Floats:
-    """The sum of outer products, in which a walk that strays far by the `usual` covariance counts less.
-
-    Motion and shape are weighed apart, since a fit can fail at one alone.
-    """
-    weighted = residuals.copy()
-    for part in (slice(dynamic_size), slice(dynamic_size, None)):
-        covariance = usual[part, part] + np.diag(np.diag(usual)[part])
-        straying = (residuals[:, part] @ np.linalg.inv(covariance) * residuals[:, part]).sum(axis=1)
-        if straying.any():
-            relative = straying / np.median(straying[straying > 0])
-            weighted[:, part] *= np.sqrt((1 + LEAST_STRAYING) / (relative + LEAST_STRAYING))[:, None]
-    return weighted.T @ weighted
+def unpack(entries: list[float], names: list[str]) -> Floats:
+    lower = np.zeros((len(names), len(names)))
+    lower[np.tril(same_part(names))] = entries
+    return lower + np.tril(lower, -1).T

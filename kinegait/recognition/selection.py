@@ -118,13 +118,33 @@ class FloatingSearch:
 class ASFFS(SelectorMixin, BaseEstimator):
     """Select the features under which samples lie nearest to their own class. Scale them first.
 
-    n_features_to_select: by default, the smallest size that a few more do not improve on, up to about 20.
-    r_max: the most features added or removed at once. Raising it searches harder and slower.
-    b: how near to the wanted size the search must be for `r_max` to apply in full.
-    delta: how far past the wanted size to go, for the chance of floating back with a better subset.
+    Parameters
+    ----------
+    n_features_to_select : int, optional
+        By default, the smallest size that a few more do not improve on, up to about 20.
+    r_max : int, default 2
+        The most features added or removed at once. Raising it searches harder and slower.
+    b : int, default 2
+        How near to the wanted size the search must be for `r_max` to apply in full.
+    delta : int, default 2
+        How far past the wanted size to go, for the chance of floating back with a better subset.
 
-    After `fit`, `support_` marks the chosen features, `score_` is their criterion (0 to 1), and
-    `subsets_` and `scores_` hold the best subset found of every size.
+    Attributes
+    ----------
+    support_ : [feature]
+        Marks the chosen features.
+    score_ : float
+        Their criterion, from 0 to 1.
+    subsets_, scores_ : dict
+        The best subset found of every size, and its criterion.
+
+    Examples
+    --------
+    >>> people = np.arange(5).repeat(4)
+    >>> features = np.random.default_rng(0).normal(size=(20, 6))
+    >>> features[:, 3] += 10 * people
+    >>> ASFFS(1).fit(features, people).get_support(indices=True).tolist()
+    [3]
     """
 
     def __init__(

@@ -1,48 +1,73 @@
 """Which numbers make a signature, and their names."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from kinegait.analysis import Analysis
-from kinegait.conventions import JOINTS, Floats
+from kinegait.conventions import Complexes, Floats
 from kinegait.errors import InputError
 from kinegait.kinematics.resampling import mean_of_seen
-from kinegait.recognition.harmonics import TERMS, Harmonics, fit_harmonics
-from kinegait.recognition.population import STRIDE, shipped_population
+from kinegait.recognition.features import UNCERTAINTY, describe_walk, dynamic_names, in_order
+from kinegait.recognition.harmonics import TERMS
+from kinegait.recognition.migration import for_current_model
+from kinegait.recognition.population import shipped_population
+from kinegait.trajectories import Trajectories
 
 FEATURES = ("dynamic", "full")
 COMPONENTS = ("real", "imaginary", "magnitude", "phase", "weighted")
 DEFAULT_COMPONENTS = ("real", "imaginary")
-# The cycle starts at this harmonic's peak, so these are zero for everyone.
-CONSTANT = {"hip_h1_imaginary", "hip_h1_phase", "hip_h1_weighted"}
 
 
 @dataclass(frozen=True)
-class Measurement:
-    """All that any signature of one walk is made of."""
+class WalkFeatures:
+    """All that any signature of one walk is made of, as the current model would have measured it."""
 
     walk: int
-    harmonics: Harmonics
-    body: dict[str, float]
+    backwards: bool
+    values: dict[str, float]
+
+    @classmethod
+    def of(cls, walk: Trajectories, number: int = 1) -> "WalkFeatures":
+        return cls(number, walk.backwards, for_current_model(describe_walk(walk), walk.model))
 
 
-def measure_walks(analysis: Analysis) -> list[Measurement]:
-    return [
-        Measurement(walk.walk, fit_harmonics(analysis.angles, walk.walk), walk.body)
-        for walk in analysis.walks
-    ]
+def forward(walks: list[WalkFeatures]) -> list[WalkFeatures]:
+    """Those that stand for a recording: its forward walks, if it has any."""
+    return [walk for walk in walks if not walk.backwards] or walks
 
 
 @dataclass(frozen=True)
 class Layout:
-    """features: "dynamic", or "full" for the body's shape too. components: any of COMPONENTS."""
+    """The columns of a signature.
+
+    Parameters
+    ----------
+    features : {"full", "dynamic"}
+        "dynamic" is joint angles and the trunk's motion alone. "full" adds the body's shape and the arms.
+    components : sequence of str, default ("real", "imaginary")
+        Of each harmonic, any of "real", "imaginary", "magnitude", "phase" and "weighted", the phase
+        times the magnitude.
+    uncertainty : bool, default False
+        End with five columns that say how well the walk was measured. The matcher weighs the features by
+        them. Other classifiers should not be given them.
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> layout = Layout("dynamic", components=["magnitude"])
+    >>> layout.names[3:6]
+    ['lean_mean', 'hip_h1_magnitude', 'hip_h2_magnitude']
+    >>> (walk,) = kinegait.extract(simulate().masks, fps=30).trajectories
+    >>> layout.signature(walk).shape
+    (22,)
+    """
 
     features: str = "full"
     components: Sequence[str] = DEFAULT_COMPONENTS
+    uncertainty: bool = False
 
     def __post_init__(self) -> None:
         components = (self.components,) if isinstance(self.components, str) else self.components
@@ -54,42 +79,37 @@ class Layout:
 
     @cached_property
     def names(self) -> list[str]:
-        nothing = Harmonics(np.zeros(len(JOINTS)), np.zeros(len(TERMS), complex), 0.0, False)
-        return [*self.motion(nothing), *self._body_names]
+        body = shipped_population().body_names if self.features == "full" else []
+        return [*dynamic_names(tuple(self.components)), *body, *(UNCERTAINTY if self.uncertainty else ())]
 
-    def motion(self, harmonics: Harmonics) -> dict[str, float]:
-        """The dynamic features by name: angles in degrees, lengths in body heights, phases in radians."""
-        amplitudes = harmonics.amplitudes
-        parts = {"real": amplitudes.real, "imaginary": amplitudes.imag, "magnitude": abs(amplitudes)}
-        if not parts.keys() >= set(self.components):
-            parts["phase"] = np.angle(amplitudes * _usual_amplitudes().conj())
-            parts["weighted"] = parts["phase"] * parts["magnitude"]
-        features = {f"{joint}_mean": mean for joint, mean in zip(JOINTS, harmonics.means, strict=True)}
-        for term, (curve, n) in enumerate(TERMS):
-            features |= {f"{curve}_h{n}_{component}": parts[component][term] for component in self.components}
-        features[STRIDE] = harmonics.stride
-        return {name: value for name, value in features.items() if name not in CONSTANT}
+    def signature(self, walk: Trajectories | WalkFeatures) -> Floats:
+        """[feature] of one walk: angles in degrees, lengths in body heights, phases in radians."""
+        values = (WalkFeatures.of(walk) if isinstance(walk, Trajectories) else walk).values
+        return in_order(values if self.components == DEFAULT_COMPONENTS else _polar(values), self.names)
 
-    def signature(self, walk: Measurement) -> Floats:
-        body = [walk.body.get(name, math.nan) for name in self._body_names]
-        if not np.isfinite(body).all():
-            raise InputError(
-                "This result lacks the body measures that `full` needs. Extract the recording again."
-            )
-        return np.array([*self.motion(walk.harmonics).values(), *body])
-
-    def mean_signature(self, walks: list[Measurement]) -> Floats:
-        """Of one recording: over its forward walks, if it has any."""
-        forward = [walk for walk in walks if not walk.harmonics.backwards]
-        return mean_of_seen(np.array([self.signature(walk) for walk in forward or walks]))
-
-    @cached_property
-    def _body_names(self) -> list[str]:
-        return shipped_population().body_names if self.features == "full" else []
+    def mean_signature(self, walks: list[WalkFeatures]) -> Floats:
+        """[feature] of one recording."""
+        signatures = np.array([self.signature(walk) for walk in forward(walks)])
+        return mean_of_seen(signatures) * np.where(np.equal(self.names, "cycles"), len(signatures), 1)
 
 
-def _usual_amplitudes() -> np.ndarray:
-    """Phases are taken against these, so that they wrap at +-pi only far from any usual gait."""
+def _polar(values: dict[str, float]) -> dict[str, float]:
+    """With phases from the usual gait's, so that they wrap at +-pi only far from any usual gait."""
     population = shipped_population()
-    mean = dict(zip(population.names, population.mean, strict=True))
-    return np.array([complex(mean[f"{c}_h{n}_real"], mean.get(f"{c}_h{n}_imaginary", 0)) for c, n in TERMS])
+    amplitudes, usual = (
+        _amplitudes(values),
+        _amplitudes(dict(zip(population.names, population.mean, strict=True))),
+    )
+    magnitudes, phases = abs(amplitudes), np.angle(amplitudes * usual.conj())
+    parts = {"magnitude": magnitudes, "phase": phases, "weighted": phases * magnitudes}
+    return values | {
+        f"{curve}_h{n}_{component}": part[term]
+        for term, (curve, n) in enumerate(TERMS)
+        for component, part in parts.items()
+    }
+
+
+def _amplitudes(values: dict[str, float]) -> Complexes:
+    return np.array(
+        [complex(values[f"{c}_h{n}_real"], values.get(f"{c}_h{n}_imaginary", 0)) for c, n in TERMS]
+    )

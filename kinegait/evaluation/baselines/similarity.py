@@ -27,7 +27,7 @@ def humanid_similarity(
         words = _pack(probe.silhouettes)
         return np.array([np.median(_best_correlations(words, other, probe.period)) for other in packed])
 
-    rows = Parallel(jobs or -1, require="sharedmem")(delayed(row)(probe) for probe in probes)
+    rows = Parallel(jobs, require="sharedmem")(delayed(row)(probe) for probe in probes)
     return np.array(rows).reshape(len(probes), len(gallery))
 
 
