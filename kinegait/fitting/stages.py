@@ -14,6 +14,7 @@ from kinegait.fitting.rivals import Trial, choose
 from kinegait.fitting.sides import near_log_odds, side_cues
 from kinegait.fitting.solver import Term, solve
 from kinegait.fitting.support import Support, weigh_support
+from kinegait.fitting.terms.contours import OnContours
 from kinegait.fitting.terms.cycle import OwnCycle
 from kinegait.fitting.terms.floor import on_floor
 from kinegait.fitting.terms.outline import OnOutline
@@ -28,6 +29,7 @@ from kinegait.silhouettes import Pass, Silhouettes
 FINDING, TELLING, MEASURING = (0.018, 0.012, 0.008), (0.006, 0.005), (0.004, 0.003, 0.003)
 # While the legs are being found, strides may differ this many times more than usual.
 FINDING_LOOSENESS = 2.5
+CONTOURS, OUTLINES = 0, 1
 # Below this, the first segmentation may have misled the camera and the candidates, so they are done again.
 SOUND_AGREEMENT = 0.7
 LEAST_CONFIDENCE_TO_DRAW = 0.15
@@ -69,7 +71,10 @@ def fit_pass(
     cues = side_cues(fit, solution, silhouettes.colours)
     # In doubt, the legs' planes are kept closer together.
     nearness = float(np.tanh(near_log_odds(cues) / 2))
-    fit, solution = _refine(fit, silhouettes, [cycle, UsualBody(nearness)], MEASURING)
+    terms: list[Term] = [cycle, UsualBody(nearness)]
+    if silhouettes.colours is not None and CONTOURS:
+        terms.append(OnContours(silhouettes.colours))
+    fit, solution = _refine(fit, silhouettes, terms, MEASURING)
     support = weigh_support(fit, silhouettes)
     return FittedPass(silhouettes, candidates, fit, support, angle_uncertainty(fit, solution), cues, margin)
 
@@ -85,6 +90,6 @@ def _find_legs(silhouettes: Silhouettes, family: Sequence[Template], body: BodyM
 
 
 def _refine(
-    fit: Fit, silhouettes: Silhouettes, priors: list[Term], tolerances: Sequence[float]
+    fit: Fit, silhouettes: Silhouettes, terms: list[Term], tolerances: Sequence[float]
 ) -> tuple[Fit, Solution]:
-    return solve(fit, [OnOutline(silhouettes.evidence), on_floor, usual_camera, *priors], tolerances)
+    return solve(fit, [OnOutline(silhouettes.evidence, OUTLINES if len(terms) > 2 else 1), on_floor, usual_camera, *terms], tolerances)

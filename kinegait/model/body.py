@@ -24,6 +24,9 @@ SWELL_SD, GIRTH_SD, LOCAL_SD, VERTEX_SD = 0.003, 0.004, 0.0018, 0.0008
 GIRTH_SPAN, LOCAL_SPAN = 0.24, 0.06
 # Jackets and rucksacks vary this many times more than trousers.
 TRUNK_LOOSENESS = 4.0
+# In body heights: how far apart the parts may be whose sizes go together, and where the build's entries are.
+RELATED_SPAN = 10.0
+BUILD_HEIGHTS = np.array([-0.12, -0.35, -0.52, -0.52, 0.2, 0, 0, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +58,7 @@ class BodyModel:
     @cached_property
     def precision(self) -> Floats:
         """Of the shape about its mean. It leaves free how the legs stand apart."""
-        covariance = np.cov(self.shapes.T, bias=True)
+        covariance = np.cov(self.shapes.T, bias=True) * _taper()
         covariance[: len(Build), : len(Build)] += _build_covariance()
         covariance[len(Build) :, len(Build) :] += _outline_covariance()
         return np.linalg.inv(covariance)
@@ -86,6 +89,13 @@ def shipped_body() -> BodyModel:
     )
     sideways = {gait: np.array([series[point] for point in SIDE_POINTS]) for gait, series in stored["sideways"].items()}
     return BodyModel(stored["name"], stored["learnt_from"], people.T, correctives, sideways)
+
+
+def _taper() -> Floats:
+    """Among a few dozen people, distant parts of the body seem related by chance. This damps that."""
+    vertices = [OUTLINE.offset.tolist().index(entry) for entry in range(len(Build), len(OUTLINE.names))]
+    heights = np.append(BUILD_HEIGHTS, OUTLINE.rest[vertices].sum(axis=1).imag)
+    return np.exp(-np.square(np.subtract.outer(heights, heights) / RELATED_SPAN))
 
 
 def _build_covariance() -> Floats:
