@@ -24,7 +24,7 @@ SPILL = 0.35  # of a count into each neighbouring bin
 STRAY_COLOUR, STRAY_CHANGE = 0.01, 0.001
 SMOOTH_SHADOW, SHARP_SHADOW = 0.2, 0.01
 # In natural logarithms: the range of the change in lightness over a pixel and its four neighbours.
-SHARP = 0.15
+SHARP = 0.09
 # In the same unit: the most that a soft shadow darkens, and tints. From this band down to the floor, the
 # chance that such a change is the walker's is cut to this share. So is that of a fringe with less tint.
 SOFT_SHADOW, SHADOW_TINT, SHADED_BAND, SHADOW_CHANCE, FRINGE_TINT = 0.45, 0.055, 8, 0.02, 0.2
@@ -185,6 +185,19 @@ class ColourModel:
         bins = pixels.bands[frame], pixels.margins[frame], pixels.colour[frame], pixels.change[frame]
         tables = self.walker, self.scenery, self.common
         return _odds(*bins, *tables, anywhere, anywhere if away is None else away, doubts, away is not None)
+
+
+def by_colour(cells: Image, bands: Ints, frames: Ints, chances: Floats, counted: Bools) -> Floats:
+    """[frame, row, column] log odds of the walker by colour alone, where no background can be of help.
+
+    They are learnt from the `counted` cells of these `frames`, with the chances that those are the walker's.
+    """
+    nothing = np.zeros(cells.shape[1:3], np.uint8)
+    unseen = Background(cells[0], cells[0], nothing, nothing, nothing, (0, 0))
+    pixels = Binned.of(cells, unseen, np.zeros((len(cells), 2), int), bands, np.zeros_like(bands))
+    model = ColourModel.learn(pixels, frames, chances, counted.astype(np.float32), np.zeros_like(counted))
+    odds = [model.odds(pixels, frame, nothing, None, nothing[:, 0].copy()) for frame in range(len(cells))]
+    return (np.array(odds) - np.float32(128)) / ODDS_UNIT
 
 
 @kernel

@@ -14,6 +14,7 @@ PLACES = 12
 PLANTED = 0.26
 SEARCH = 0.4  # upward from the figure's lowest point
 FOOT = 0.09  # the height of a foot together with its mirror image
+SHADOW = 0.04  # how far the shadow of a foot reaches below it. A lower foot is that of someone nearer
 SOLE = 0.02  # from the lowest row that is solidly foot down to the floor
 # Shares of the strongest row. A pale shoe has clear edges, and a reflection is not solid.
 CLEAR, SOLID = 0.35, 0.6
@@ -62,6 +63,8 @@ def grounded(track: Track, contrast: Image, to_maps: Floats, fps: float) -> Trac
         strength, floor = np.median(patches.max(axis=2), axis=0), int(rise / step) + 1
         is_faint = np.median(strength[1:floor]) < FAINT * np.median(strength[floor:])
         rise *= is_faint and track.travelled[-1] / len(track) * fps < RUNNING * height
+    else:
+        rise = min(rise, SHADOW * height)
     return replace(track, bottom=track.bottom - max(rise, 0))
 
 

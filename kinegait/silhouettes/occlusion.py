@@ -5,6 +5,7 @@ import numpy as np
 
 from kinegait.conventions import Image
 from kinegait.silhouettes.crops import Crops
+from kinegait.silhouettes.figures import TRUNK_REACH
 
 # In body heights. From the shins to the shoulders, a passing walker covers all of the scenery.
 SWEPT_FROM, SWEPT_TO = 0.08, 0.8
@@ -30,6 +31,7 @@ def hide_obstacles(visible: Image, masks: Image, crops: Crops) -> None:
     never: Image = cv2.threshold(shown, 127, 255, cv2.THRESH_BINARY_INV)[1]
 
     x, floor, height = track.x[[0, -1]], track.bottom[[0, -1]], (track.bottom - track.top)[[0, -1]]
+    x += np.sign(x[::-1] - x) * min(TRUNK_REACH * track.height, np.ptp(x) / 2)
     swept = np.column_stack(
         [[*x, *x[::-1]], [*(floor - SWEPT_FROM * height), *(floor - SWEPT_TO * height)[::-1]]]
     )

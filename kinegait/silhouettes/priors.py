@@ -17,24 +17,26 @@ from kinegait.silhouettes.masks import above
 
 # In body heights. At each level above the floor: how far from the axis a walker usually reaches and
 # seldom does, the chance of finding them within the first of those, and how far a runner ever reaches.
-LEVELS = (-0.08, 0.0, 0.03, 0.25, 0.42, 0.55, 0.8, 0.87, 0.99, 1.09)
+LEVELS = (-0.09, 0.0, 0.03, 0.25, 0.42, 0.55, 0.8, 0.87, 0.99, 1.09)
 CORE = (0.1, 0.18, 0.2, 0.08, 0.06, 0.05, 0.05, 0.03, 0.03, 0.03)
 REACH = (0.36, 0.4, 0.42, 0.4, 0.3, 0.3, 0.17, 0.14, 0.14, 0.1)
 CHANCE = (0.0, 0.3, 0.45, 0.4, 0.7, 0.9, 0.9, 0.7, 0.6, 0.0)
 LIMIT = (0.45, 0.5, 0.55, 0.65, 0.6, 0.33, 0.27, 0.22, 0.2, 0.15)
 # The penalty grows from this share of the limit, and from the first to the second of these levels.
-WITHIN_LIMIT, TOO_LOW, TOO_HIGH = 0.6, (-0.03, -0.11), (1.02, 1.09)
+WITHIN_LIMIT, TOO_LOW, TOO_HIGH = 0.6, (-0.045, -0.12), (1.02, 1.09)
 # The bands of the colour model span these levels.
 LOWEST, HIGHEST = -0.1, 1.1
 # How far a first fit may be from the real outline.
 SLACK = 0.035
+# The widest gap between a shoe's edges that is closed.
+GAP = 0.06
 # Away from the fitted body this share of the first chances remains, and the doubt grows only so
 # far: a leg that the first fit missed must stay in the evidence, to contradict it.
-LEG_SHARE, LEG_DOUBT = 0.05, 3 * ODDS_UNIT
+LEG_SHARE, LEG_DOUBT = 0.12, 3 * ODDS_UNIT
 # The same above this level, for arms and bags, which the fitted body lacks.
 HAND_LEVEL, ARM_SHARE, ARM_DOUBT = 0.36, 0.2, ODDS_UNIT
 # Shadows hug the body, so it is the scenery close to it that must be learnt. The rest counts for this much.
-FAR_WEIGHT = 0.4
+FAR_WEIGHT = 0.25
 # A fit that holds in a smaller share of the frames is probably wrong in those as well.
 LEAST_FITTED = 0.3
 NEVER, SURELY = 0.0005, 0.97
@@ -79,6 +81,21 @@ class Prior:
         near[:hands] = np.maximum(near[:hands], ARM_SHARE * chances[:hands])
         weights = np.maximum(cv2.dilate(body, self._box), np.float32(FAR_WEIGHT))
         return np.maximum(near, LEG_SHARE * chances).clip(NEVER, SURELY), weights
+
+    def fill_in(self, frame: int, odds: Image) -> None:
+        """Within the fitted legs, close the gaps between the edges of a shoe of the floor's colour."""
+        if frame in self._bodies:
+            legs = np.s_[self._anyone[frame][2] :]
+            side = int(GAP * self._slack / SLACK) | 1
+            closed = cv2.morphologyEx(odds[legs], cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+            cv2.copyTo(closed, above(self._bodies[frame][legs], 254), odds[legs])
+
+    def is_fitted(self, frame: int) -> bool:
+        return frame in self._bodies
+
+    def chances_at(self, frame: int, column: float) -> Floats:
+        """Of anyone whose trunk is in this column."""
+        return np.roll(self._anyone[frame][0], round(column - self._shape[1] / 2), axis=1)
 
     def penalties(self, frame: int) -> tuple[Image, Image | None, Ints]:
         """For being beyond any walker's reach, and away from the fitted body; and each row's most doubt."""

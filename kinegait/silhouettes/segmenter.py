@@ -12,6 +12,7 @@ import numpy as np
 from kinegait.conventions import Bools, Image
 from kinegait.silhouettes.background import SAMPLES, exposed
 from kinegait.silhouettes.colours import ODDS_UNIT, Binned, ColourModel
+from kinegait.silhouettes.companions import find_companion, leave_out_companion
 from kinegait.silhouettes.crops import Crops
 from kinegait.silhouettes.detection import Detections
 from kinegait.silhouettes.masks import above, mend
@@ -54,6 +55,9 @@ class Segmenter:
         # With a fitted body, more of what the walker hides can be told from them.
         self._backdrop = backdrop if backdrop.lingers else None
         odds = self._classify(prior)
+        self._companion = find_companion(self._cells, (odds > 128) * self._visible, crops.boxes / cell)
+        if self._companion is not None:
+            leave_out_companion(odds, self._cells, self._companion, prior)
         hide_obstacles(self._visible, self._mend(odds), crops)
         self.first = crops.silhouettes(window, self._evidence(odds), self._colours)
 
@@ -62,7 +66,10 @@ class Segmenter:
         prior = Prior(self._crops, self._cell, body)
         if self._backdrop:
             self._look(self._backdrop, prior)
-        return replace(self.first, evidence=self._evidence(self._classify(prior), is_final=True))
+        odds = self._classify(prior)
+        if self._companion is not None:
+            leave_out_companion(odds, self._cells, self._companion, prior)
+        return replace(self.first, evidence=self._evidence(odds, is_final=True))
 
     def _look(self, backdrop: Backdrop, prior: Prior) -> None:
         self._background = backdrop.background(prior)
@@ -90,6 +97,7 @@ class Segmenter:
         odds = np.empty(self._visible.shape, np.uint8)
         for frame, result in enumerate(odds):
             cv2.GaussianBlur(model.odds(self._binned, frame, *prior.penalties(frame)), (3, 3), 0.6, result)
+            prior.fill_in(frame, result)
         return odds
 
     def _fringes(self, frame: int) -> Bools:

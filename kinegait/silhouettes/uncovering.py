@@ -6,7 +6,7 @@ import numpy as np
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.background import SAMPLES, Background, exposed
-from kinegait.silhouettes.colours import ODDS_UNIT, Binned, ColourModel
+from kinegait.silhouettes.colours import by_colour
 from kinegait.silhouettes.crops import Crops
 from kinegait.silhouettes.detection import Detections
 from kinegait.silhouettes.figures import STRIDE_REACH
@@ -20,8 +20,8 @@ CLEARING_TRAVEL = 2.5 * STRIDE_REACH
 LINGERING_SAMPLES = 31
 # In grey levels: scenery repeats itself within this, and moving cloth seldom does.
 SAME = 5
-# A cell that repeats in the first of these shares of the other samples is as likely walker as not.
-REPEATING = 0.12
+# A cell that repeats in this share of the other samples is as likely walker as not.
+REPEATING = 0.1
 # In log odds: a sample shows the scenery if it is this close to the likeliest, and below the second.
 RIVAL, COVERED = 1.5, 0.5
 
@@ -82,23 +82,10 @@ class Backdrop:
         placed = np.log(chances / (1 - chances))
         repeats = _repeats(cells)
         # A plain trunk repeats itself too, so stillness only counts where the walker sometimes leaves.
-        stillness = (
-            np.log((repeats + 0.03) / REPEATING).clip(-1.5, 2)
-            * (SURELY - chances.mean(axis=0)).clip(0, 0.5)
-            * 2
-        )
-        chances = 1 / (1 + np.exp(stillness - placed))
-
-        nothing = np.zeros((rows, columns), np.uint8)
-        unseen = Background(cells[0], cells[0], nothing, nothing, nothing, (0, 0))
-        binned = Binned.of(cells, unseen, np.zeros((count, 2), int), bands, np.zeros_like(bands))
-        model = ColourModel.learn(
-            binned, np.arange(count), chances, self._in_view * np.float32(1 / 255), np.zeros(shape, bool)
-        )
-        by_colour = np.array(
-            [model.odds(binned, slot, nothing, None, nothing[:, 0].copy()) for slot in range(count)]
-        )
-        odds = (by_colour - np.float32(128)) / ODDS_UNIT + placed - stillness
+        leaves = (2 * (SURELY - chances.mean(axis=0))).clip(0, 1)
+        stillness = leaves * np.log(np.maximum(repeats / REPEATING, 0.25)).clip(max=2)
+        odds = placed - stillness
+        odds += by_colour(cells, bands, np.arange(count), 1 / (1 + np.exp(-odds)), self._in_view > 0)
         odds = np.array([cv2.blur(each, (3, 3)) for each in odds])
         odds[self._in_view == 0] = np.inf
         return odds < np.minimum(odds.min(axis=0).clip(-2 * RIVAL) + RIVAL, COVERED)
