@@ -145,7 +145,7 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
     if len(waits):
         period = waits[waits < (1 + HESITATION) * np.quantile(waits, 0.5, method="lower")].mean()
     else:
-        period = period_from_curves(clock, np.hstack([leg.curves[:, : len(JOINTS)] for leg in (left, right)]))
+        period = period_from_curves(clock, left.curves[:, : len(JOINTS)], right.curves[:, : len(JOINTS)])
     cycles = _leg_cycles(left, right, clock, period) + _leg_cycles(right, left, clock, period)
     cycles.sort(key=lambda cycle: cycle.frame)
     steps = np.array(

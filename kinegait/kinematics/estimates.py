@@ -7,6 +7,7 @@ import pandas as pd
 
 from kinegait import norms
 from kinegait.conventions import JOINTS, Floats
+from kinegait.kinematics.cautions import PLAUSIBLE_CADENCE
 from kinegait.kinematics.cycles import WalkCycles, alike, split_cycles
 from kinegait.kinematics.parameters import Measures, Parameters, pooled_parameters, steady_measures
 
@@ -45,10 +46,11 @@ class Estimates:
 
     @property
     def speed(self) -> float:
-        """The one to match norms to. Without a frame rate, the steps' length suggests it."""
+        """The one to match norms to. Without a frame rate to trust, the steps' length suggests it."""
         step = self.parameters["step_length_heights"]
         by_step = norms.COMFORTABLE_SPEED if step is None else norms.speed_for_step(step)
-        return self.parameters["speed_heights_s"] or by_step
+        sped_up = (self.parameters["cadence_steps_per_min"] or 0) > PLAUSIBLE_CADENCE["walking"][1]
+        return by_step if sped_up else self.parameters["speed_heights_s"] or by_step
 
     def value(self, name: str, side: str | None = None) -> float | None:
         return self.parameters[f"{side}_{name}" if side else name]

@@ -13,7 +13,8 @@ SEAM_BLUR_PCT = 8
 # smooth where the walk falls short of a cycle.
 HARMONICS, ROUGHNESS = np.arange(1, 6), 1e-4
 # The stride times tried, as shares of the walk's duration. Beyond the last, too much of a stride is unseen.
-PERIODS = np.linspace(0.55, 1.12, 115)
+# Where each leg is seen to do as the other did, less is enough.
+PERIODS, PERIODS_IF_EVEN = np.linspace(0.55, 1.12, 115), np.linspace(1.05, 1.35, 61)
 # A walk closes into a cycle if that leaves less than this share of its angles' variance unexplained.
 MOST_MISFIT = 0.015
 
@@ -53,21 +54,31 @@ def pieced_cycle(clock: Floats, values: Floats, start: float, span: float) -> Fl
     return _resample(CYCLE_PCT[covered], curves[covered], CYCLE_PCT, 100 * LONGEST_BRIDGE)
 
 
-def period_from_curves(clock: Floats, curves: Floats) -> float:
+def period_from_curves(clock: Floats, left: Floats, right: Floats) -> float:
     """The stride time of a walk in which no event comes twice, or NaN.
 
-    It is the one at which the [frame, curve] angles close most smoothly into a cycle, whatever its shape.
+    It is the one at which the legs' [frame, joint] angles close most smoothly into a cycle, whatever its
+    shape. A walk too short for that may still close if the right leg repeats the left half a cycle on.
     """
+    period = _closing_period(clock, np.zeros(len(clock)), np.hstack([left, right]), PERIODS)
+    if np.isnan(period):
+        lags = np.repeat([0, 0.5], len(clock))
+        period = _closing_period(np.tile(clock, 2), lags, np.vstack([left, right]), PERIODS_IF_EVEN)
+    return period
+
+
+def _closing_period(clock: Floats, lags: Floats, curves: Floats, shares: Floats) -> float:
+    """`lags` are added to the samples' phases, in cycles."""
     curves = curves[:, np.isfinite(curves).mean(axis=0) > 0.8]
     seen = np.isfinite(curves).all(axis=1)
-    clock, curves = clock[seen], curves[seen]
+    clock, lags, curves = clock[seen], lags[seen], curves[seen]
     if not curves.size or len(clock) < 2 * len(HARMONICS):
         return np.nan
-    periods = PERIODS * np.ptp(clock)
-    phases = 2 * np.pi * clock[:, None] * HARMONICS / periods[:, None, None]
+    periods = shares * np.ptp(clock)
+    phases = 2 * np.pi * (clock / periods[:, None] + lags)[..., None] * HARMONICS
     basis = np.concatenate([np.ones((len(periods), len(clock), 1)), np.cos(phases), np.sin(phases)], axis=2)
     penalty = (
-        ROUGHNESS * len(clock) * np.diag(np.r_[0, HARMONICS, HARMONICS] ** 4) / PERIODS[:, None, None] ** 3
+        ROUGHNESS * len(clock) * np.diag(np.r_[0, HARMONICS, HARMONICS] ** 4) / shares[:, None, None] ** 3
     )
     fitted = basis @ np.linalg.solve(basis.mT @ basis + penalty, basis.mT @ curves)
     best = ((curves - fitted) * curves).sum(axis=(1, 2)).argmin()  # the misfit plus the penalty
