@@ -57,6 +57,7 @@ def test_the_stored_result_is_nearer_to_todays_for_the_map(shared_data):
     today, mapped, unmapped = signature_table(inputs, jobs=1)[
         ["hip_mean", "knee_mean", "ankle_mean"]
     ].to_numpy()
+    assert signature_table(stored).iloc[:, 4:].notna().all(axis=None)
     assert abs(mapped - today).sum() < abs(unmapped - today).sum() / 2
 
 
@@ -74,7 +75,7 @@ def test_the_map_recovers_a_known_change_and_its_error():
     )
     new["thigh"] += random.normal(0, 0.1, 2000)
     migration = learn_migration(old, new, np.arange(2000) // 10, "drawn")
-    assert migration.new_names == ["hip_mean", "knee_mean", "thigh"]
+    assert migration.guessed == ["toe"]
     assert migration.apply({"hip_mean": 1, "knee_mean": 2, "thigh": 0})["hip_mean"] == pytest.approx(
         -4, abs=0.1
     )

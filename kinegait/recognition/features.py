@@ -25,7 +25,8 @@ PARTS = {
     "legs": r"(thigh|knee|shank)_(front|back)",
     "head": r"head_|trunk_crown|trunk_(front|back)_[789]",
     "torso": r"torso_|trunk_(front|back)",
-    "gait": r"",  # the motion, and the lengths of the segments that make it
+    "trunk": r"trunk_[xy]|lean",  # apart from the legs, since uneven frame times spoil it alone
+    "gait": r"",  # the legs' motion, and the lengths of the segments that make it
 }
 
 

@@ -132,17 +132,16 @@ def learn_migration(old: pd.DataFrame, new: pd.DataFrame, subjects: ArrayLike, o
         best = min(misses, key=lambda penalty: misses[penalty].var())
         weights[np.ix_(inputs, outputs)] += Ridge(best).fit(*task).coef_.T
         errors[:, outputs] = misses[best]
-    kept = errors.var(axis=0) < 1 - LEAST_EXPLAINED
-    new, scale = new.loc[:, kept], new.std().to_numpy()[kept]
-    parts = same_part(list(new.columns))
+    scale, parts = new.std().to_numpy(), same_part(list(new.columns))
     return Migration(
         origin,
-        list(old.columns),
-        list(new.columns),
-        old.mean().to_numpy(),
-        new.mean().to_numpy(),
-        weights[:, kept] * scale / old.std().to_numpy()[:, None],
-        shrunk(_scatter(errors[:, kept] * scale, np.zeros_like(people), parts), WITHIN_TRUST * parts),
+        old_names=list(old.columns),
+        new_names=list(new.columns),
+        guessed=list(new.columns[errors.var(axis=0) > 1 - LEAST_EXPLAINED]),
+        old_mean=old.mean().to_numpy(),
+        new_mean=new.mean().to_numpy(),
+        weights=weights * scale / old.std().to_numpy()[:, None],
+        errors=shrunk(_scatter(errors * scale, np.zeros_like(people), parts), WITHIN_TRUST * parts),
     )
 
 

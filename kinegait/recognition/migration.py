@@ -24,12 +24,14 @@ UNNAMED_MODEL = "unknown"
 class Migration:
     """new = new_mean + (old - old_mean) @ weights, with an error of covariance `errors`.
 
-    Motion comes from motion alone. Features that the old ones do not predict are not among `new_names`.
+    Motion comes from motion alone. The `guessed` features are little more than the mean: they keep a
+    signature whole for other classifiers, and the matcher passes over them.
     """
 
     origin: str
     old_names: list[str]
     new_names: list[str]
+    guessed: list[str]
     old_mean: Floats
     new_mean: Floats
     weights: Floats
@@ -41,14 +43,10 @@ class Migration:
         new = self.new_mean + np.nan_to_num(old - self.old_mean) @ self.weights
         # A feature is empty where the old one that it mostly comes from is.
         new[np.isnan(old)[self.sources]] = np.nan
-        return (
-            dict.fromkeys(dynamic_names(), np.nan)
-            | dict(zip(self.new_names, new, strict=True))
-            | {
-                "cycles": features.get("cycles", np.nan),
-                "migrated": 1.0,
-            }
-        )
+        return dict(zip(self.new_names, new, strict=True)) | {
+            "cycles": features.get("cycles", np.nan),
+            "migrated": 1.0,
+        }
 
     @cached_property
     def sources(self) -> list[int]:
@@ -58,7 +56,7 @@ class Migration:
         return [places.get(name, 0 if name in motion else -1) for name in self.new_names]
 
     def residual(self, names: list[str]) -> Floats:
-        """[feature, feature] of `errors`, with zeros for the features that are not converted."""
+        """[feature, feature] of `errors`, with zeros for features that it does not know."""
         places = {name: place for place, name in enumerate(self.new_names)}
         rows = [places.get(name, -1) for name in names]
         return np.pad(self.errors, (0, 1))[np.ix_(rows, rows)]
