@@ -20,6 +20,8 @@ from kinegait.trajectories import Trajectories
 
 CLEAR_CONFIDENCE = 0.6
 NOTABLE_LOSS = 0.2
+# Refusals that say only that the fit failed. A flaw of the recording is then the likelier cause.
+UNEXPLAINED = ("not_a_gait", "not_a_person")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ def attempt_passes(
         except NoWalkError as error:
             # Without its traceback, which would keep the pass's pictures in memory.
             refusal = error.with_traceback(None)
+            if found.flaw and error.cause in UNEXPLAINED:
+                refusal = found.flaw
         yield Attempt(found, fitted, refusal)
         del found, fitted  # before the next pass is read
 

@@ -26,10 +26,9 @@ from kinegait.silhouettes import Pass, Silhouettes
 
 # The gap, in body heights, that each round takes for noise: to find the legs, to tell the near one, and
 # to measure them.
-FINDING, TELLING, MEASURING = (0.018, 0.012, 0.008), (0.006, 0.005), (0.004, 0.003, 0.003)
+FINDING, TELLING, MEASURING = (0.018, 0.012, 0.008), (0.006, 0.005), (0.0045, 0.004, 0.0035)
 # While the legs are being found, strides may differ this many times more than usual.
 FINDING_LOOSENESS = 2.5
-CONTOURS, OUTLINES = 0, 1
 # Below this, the first segmentation may have misled the camera and the candidates, so they are done again.
 SOUND_AGREEMENT = 0.7
 LEAST_CONFIDENCE_TO_DRAW = 0.15
@@ -72,7 +71,7 @@ def fit_pass(
     # In doubt, the legs' planes are kept closer together.
     nearness = float(np.tanh(near_log_odds(cues) / 2))
     terms: list[Term] = [cycle, UsualBody(nearness)]
-    if silhouettes.colours is not None and CONTOURS:
+    if silhouettes.colours is not None:
         terms.append(OnContours(silhouettes.colours))
     fit, solution = _refine(fit, silhouettes, terms, MEASURING)
     support = weigh_support(fit, silhouettes)
@@ -92,4 +91,4 @@ def _find_legs(silhouettes: Silhouettes, family: Sequence[Template], body: BodyM
 def _refine(
     fit: Fit, silhouettes: Silhouettes, terms: list[Term], tolerances: Sequence[float]
 ) -> tuple[Fit, Solution]:
-    return solve(fit, [OnOutline(silhouettes.evidence, OUTLINES if len(terms) > 2 else 1), on_floor, usual_camera, *terms], tolerances)
+    return solve(fit, [OnOutline(silhouettes.evidence), on_floor, usual_camera, *terms], tolerances)

@@ -25,7 +25,7 @@ GIRTH_SPAN, LOCAL_SPAN = 0.24, 0.06
 # Jackets and rucksacks vary this many times more than trousers.
 TRUNK_LOOSENESS = 4.0
 # In body heights: how far apart the parts may be whose sizes go together, and where the build's entries are.
-RELATED_SPAN = 10.0
+RELATED_SPAN = 0.4
 BUILD_HEIGHTS = np.array([-0.12, -0.35, -0.52, -0.52, 0.2, 0, 0, 0])
 
 

@@ -22,23 +22,22 @@ from kinegait.smoothing import averaged
 # For each entry of the pose, in its own unit: how far the mean cycle may be from the template's (its mean,
 # then each harmonic), how far one stride may be from that, and for how many cycles such a difference lasts.
 TRUNK = (
-    ((1.0, 0.01, 0.006), 1.6, 15.0),  # pelvis x, which may wander far, but smoothly
-    ((0.05, 0.004, 0.005), 0.003, 0.25),  # pelvis y
-    ((1e-4, 0.005), 0.012, 1.0),  # pelvis z
+    ((1.0, 0.01, 0.006), 2.0, 15.0),  # pelvis x, which may wander far, but smoothly
+    ((0.05, 0.004, 0.005), 0.004, 0.25),  # pelvis y
+    ((1e-4, 0.005), 0.015, 1.0),  # pelvis z
     ((0.003, 0.004), 0.001, 0.3),  # twist x
     ((0.003, 0.002), 0.001, 0.3),  # twist y
-    ((0.12, 0.015, 0.012), 0.015, 0.6),  # lean
+    ((0.12, 0.015, 0.012), 0.02, 0.6),  # lean
 )
 LEG = (
-    ((0.1, 0.07, 0.035, 0.02, 0.008, 0.004), 0.025, 0.2),  # thigh
-    ((0.1, 0.08, 0.06, 0.03, 0.012, 0.008, 0.004), 0.03, 0.15),  # shank
-    ((0.1, 0.1, 0.08, 0.05, 0.03, 0.02, 0.012, 0.008), 0.04, 0.12),  # foot
-    ((0.08, 0.06, 0.06), 0.05, 0.1),  # toes
+    ((0.1, 0.05, 0.025, 0.014, 0.006, 0.003), 0.032, 0.2),  # thigh
+    ((0.1, 0.06, 0.04, 0.02, 0.008, 0.005, 0.003), 0.04, 0.15),  # shank
+    ((0.06, 0.045, 0.03, 0.018, 0.012, 0.008, 0.004), 0.048, 0.12),  # foot
+    ((0.06, 0.04, 0.04), 0.06, 0.1),  # toes
 )
 ENTRIES = (*TRUNK, *LEG, *LEG)
 # How alike the two legs' mean cycles are, as a correlation.
 SYMMETRY = 0.7
-CYCLE_SCALE = STRIDE_SCALE = 1.0
 # In cycles: a stride that is unlike the others, as in starting or stopping, is told over this long.
 ODD_STRIDE_SPAN = 0.15
 
@@ -69,7 +68,7 @@ class OwnCycle:
         basis = series[np.isin(_ENTRY_OF_TERM, LEGS[1]).astype(int), :, _WAVE_OF_TERM].T
         # A Matern 3/2 process, whose precision is (rate^2 - d^2/dt^2)^2 / (4 sd^2 rate^3).
         rate = np.sqrt(3) / (_LASTS * KNOTS_PER_CYCLE)
-        variance = np.broadcast_to((_STRIDE_SD * STRIDE_SCALE * looseness) ** 2, (len(basis), POSE))
+        variance = np.broadcast_to((_STRIDE_SD * looseness) ** 2, (len(basis), POSE))
         weights = np.array([rate, 2 / rate, rate**-3.0])[:, None] / (4 * variance)
         strain = _strain(basis, weights[..., _ENTRY_OF_TERM])
         with_knots = np.zeros((len(basis), POSE, basis.shape[1]))
@@ -134,7 +133,6 @@ def _cycle_precision() -> Floats:
             for entry, wave in zip(_ENTRY_OF_TERM, _WAVE_OF_TERM, strict=True)
         ]
     )
-    sd = sd * np.where(_ENTRY_OF_TERM >= 6, CYCLE_SCALE, 1)
     twins = abs(np.subtract.outer(_ENTRY_OF_TERM, _ENTRY_OF_TERM)) == LEGS[1, 0] - LEGS[0, 0]
     twins &= np.equal.outer(_WAVE_OF_TERM, _WAVE_OF_TERM)
     twins &= np.minimum.outer(_ENTRY_OF_TERM, _ENTRY_OF_TERM) >= Pose.THIGH_0

@@ -23,11 +23,10 @@ VERTICES = np.r_[OUTLINE.edge]
 @dataclass(frozen=True)
 class OnOutline:
     evidence: Image
-    worth: float = 1.0
 
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
         edges = find_edges(self.evidence, fit, max(REACH_IN_TOLERANCES * tolerance, LEAST_REACH))
-        weights = self.worth * fit.looks[:, None] * edge_weights(edges, tolerance)
+        weights = fit.looks[:, None] * edge_weights(edges, tolerance)
         rows = slopes_in_picture(fit, VERTICES, edges.normals * ((weights > 0) / fit.scales[:, None]))
         equations.add_rows(rows, edges.gaps, weights, VERTICES)
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from kinegait.calibration.camera import Parameter
 from kinegait.fitting.equations import CAMERA, SHAPE, Equations
 from kinegait.fitting.fit import Fit
@@ -11,6 +13,9 @@ SEPARATION = SHAPE.start + Build.SEPARATION
 # How much the width of people's hips differs, as a share of the usual one, and in body heights their step
 # width and how far their toes point out.
 SEPARATION_SD, STEP_WIDTH_SD, TOE_OUT_SD = 0.2, 0.015, 0.012
+# What the model gets wrong of a body, it gets wrong in every stride. So no walk tells more of the shape than
+# this many cycles would.
+TELLING_CYCLES = 1.0
 # The most that one round should change the camera, about: it is far from linear in its parameters.
 CAMERA_STEP = 0.15
 
@@ -36,7 +41,8 @@ class UsualBody:
         return 1 - self.nearness**2 + SEPARATION_SD**2
 
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
-        equations.add_prior(SHAPE, fit.body.precision, fit.body.precision @ (fit.body.mean - fit.shape))
+        precision = fit.body.precision * max(np.ptp(fit.spline.cycles) / TELLING_CYCLES, 1)
+        equations.add_prior(SHAPE, precision, precision @ (fit.body.mean - fit.shape))
         equations.hold(SEPARATION, self.nearness - fit.shape[Build.SEPARATION], self.separation_variance**0.5)
         # Until the near leg is known, the separation alone has to tell.
         for entry, sd in ((Build.STEP_WIDTH, STEP_WIDTH_SD), (Build.TOE_OUT, TOE_OUT_SD)):
