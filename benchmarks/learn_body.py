@@ -24,7 +24,7 @@ from kinegait.fitting.slopes import slopes_in_picture
 from kinegait.fitting.solver import solve
 from kinegait.fitting.terms.cycle import OwnCycle
 from kinegait.fitting.terms.floor import on_floor
-from kinegait.fitting.terms.outline import LEAST_REACH, OnOutline, edge_weights
+from kinegait.fitting.terms.outline import LEAST_REACH, NOTHING_COVERED, OnOutline, edge_weights
 from kinegait.fitting.terms.priors import UsualBody, usual_camera
 from kinegait.model import OUTLINE, BodyModel, Build
 from kinegait.model.correctives import RING_OF_VERTEX
@@ -72,7 +72,7 @@ def study(clip, sideways):
     _, sides = clip.errors(np.degrees(joint_angles(fit.pose)), silhouettes.frames)
     near = UsualBody(1 if SIDES[sides[0]] == clip.meta["near_side"] else -1)
     terms = [_truth(clip, silhouettes, sides), on_floor, usual_camera, near, OwnCycle.of(fit, 3.0)]
-    fit, _ = solve(fit, [*terms, OnOutline(silhouettes.evidence)], TOLERANCES)
+    fit, _ = solve(fit, [*terms, OnOutline(silhouettes.evidence, NOTHING_COVERED)], TOLERANCES)
 
     edges = find_edges(silhouettes.evidence, fit, LEAST_REACH)
     weights = edge_weights(edges, TOLERANCES[-1]) * TOLERANCES[-1] ** 2 / len(fit.pose)

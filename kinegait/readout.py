@@ -16,7 +16,7 @@ from kinegait.model.pose import joint_angles
 from kinegait.trajectories import SHAPES, Trajectories
 
 # An angle that is less sure than this, one SD in degrees, is mostly the template's and is left empty.
-MOST_UNCERTAIN_DEG = np.array([6.0, 8.0, 8.0])
+MOST_UNCERTAIN_DEG = np.array([6.0, 7.5, 8.0])
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import numpy as np
 
 from kinegait.conventions import Complexes, Floats, Image
 from kinegait.fitting.colours import colours_at
+from kinegait.fitting.contours import LEG_VERTICES
 from kinegait.fitting.edges import covering_pieces
 from kinegait.fitting.equations import Solution
 from kinegait.fitting.fit import Fit
@@ -27,7 +28,7 @@ SHOULDER_HEIGHT, ARM_SWING = 0.33, 0.35
 MOTION_LAG = 0.035
 # In grey levels: what is left in a difference by noise alone.
 NOISE = 3.0
-_LEG_VERTICES = [np.flatnonzero(OUTLINE.measured[ring])[1:-1] + ring.start for ring in OUTLINE.rings[:2]]
+_LEG_VERTICES = LEG_VERTICES[:, 1:-1]
 
 
 def side_cues(fit: Fit, solution: Solution, colours: Image | None) -> dict[str, float]:

@@ -8,7 +8,6 @@ import numpy as np
 from kinegait.calibration import find_courses
 from kinegait.conventions import Floats
 from kinegait.fitting.drawing import draw_body
-from kinegait.fitting.equations import Solution
 from kinegait.fitting.fit import Fit
 from kinegait.fitting.rivals import Trial, choose
 from kinegait.fitting.sides import near_log_odds, side_cues
@@ -17,7 +16,7 @@ from kinegait.fitting.support import Support, weigh_support
 from kinegait.fitting.terms.contours import OnContours
 from kinegait.fitting.terms.cycle import OwnCycle
 from kinegait.fitting.terms.floor import on_floor
-from kinegait.fitting.terms.outline import OnOutline
+from kinegait.fitting.terms.outline import NOTHING_COVERED, OnOutline
 from kinegait.fitting.terms.priors import UsualBody, usual_camera
 from kinegait.fitting.uncertainty import angle_uncertainty
 from kinegait.model import BodyModel, shipped_body
@@ -64,31 +63,27 @@ def fit_pass(
         if trial.support.agreement < SOUND_AGREEMENT:
             candidates, trial, margin = _find_legs(silhouettes, family, body)
 
-    fit = trial.fit.retimed(OwnCycle.phase_for(trial.fit))
-    cycle = OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit))
-    fit, solution = _refine(fit, silhouettes, [cycle, UsualBody()], TELLING)
+    fit, covered = trial.fit.retimed(OwnCycle.phase_for(trial.fit)), trial.support.covered
+    terms: list[Term] = [OnOutline(silhouettes.evidence, covered), on_floor, usual_camera]
+    terms.append(OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit)))
+    fit, solution = solve(fit, [*terms, UsualBody()], TELLING)
     cues = side_cues(fit, solution, silhouettes.colours)
+
     # In doubt, the legs' planes are kept closer together.
-    nearness = float(np.tanh(near_log_odds(cues) / 2))
-    terms: list[Term] = [cycle, UsualBody(nearness)]
+    terms.append(UsualBody(nearness=float(np.tanh(near_log_odds(cues) / 2))))
     if silhouettes.colours is not None:
-        terms.append(OnContours(silhouettes.colours))
-    fit, solution = _refine(fit, silhouettes, terms, MEASURING)
-    support = weigh_support(fit, silhouettes)
+        terms.append(OnContours(silhouettes.colours, covered))
+    fit, solution = solve(fit, terms, MEASURING)
+    support = weigh_support(fit, silhouettes, silhouettes.colours)
     return FittedPass(silhouettes, candidates, fit, support, angle_uncertainty(fit, solution), cues, margin)
 
 
 def _find_legs(silhouettes: Silhouettes, family: Sequence[Template], body: BodyModel) -> tuple[list[Candidate], Trial, float]:
     def attempt(candidate: Candidate) -> Trial:
         fit = Fit.start(candidate, body)
-        fit, solution = _refine(fit, silhouettes, [OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING)
+        terms: list[Term] = [OnOutline(silhouettes.evidence, NOTHING_COVERED), on_floor, usual_camera]
+        fit, solution = solve(fit, [*terms, OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING)
         return Trial(fit, solution, weigh_support(fit, silhouettes))
 
     candidates = gather_evidence(silhouettes, find_courses(silhouettes), family)
     return candidates, *choose(candidates, attempt)
-
-
-def _refine(
-    fit: Fit, silhouettes: Silhouettes, terms: list[Term], tolerances: Sequence[float]
-) -> tuple[Fit, Solution]:
-    return solve(fit, [OnOutline(silhouettes.evidence), on_floor, usual_camera, *terms], tolerances)

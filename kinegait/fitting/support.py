@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.conventions import ANKLE, Bools, Complexes, Floats
+from kinegait.conventions import ANKLE, Bools, Complexes, Floats, Image
+from kinegait.fitting.contours import LEG_VERTICES, find_contours
 from kinegait.fitting.edges import ADRIFT, BURIED, FOUND, HIDDEN, UNKNOWN, find_edges
 from kinegait.fitting.fit import Fit
 from kinegait.fitting.terms.outline import LEAST_REACH
@@ -29,7 +30,11 @@ EDGE_MARGIN = 0.02
 # Seen at a greater angle than this from square-on, the leg's swing is mostly toward the camera.
 MOST_SLANT = np.tan(np.radians(55))
 
-LEG_VERTICES = np.array([np.flatnonzero(OUTLINE.measured[ring]) + ring.start for ring in OUTLINE.rings[:2]])
+# A vertex that is buried in the silhouette this often, when it should be on the edge, is under a coat or a skirt.
+COVERED_SHARE = 0.3
+# In body heights: a contour this far from the outline, or this vague, half agrees with it.
+AGREEING_CONTOUR = 0.007
+
 FOOT, FRONT_OF_FOOT, LOWER_LEG = (
     OUTLINE.named(*names)[LEG_VERTICES[0]]
     for names in (
@@ -42,15 +47,20 @@ FOOT, FRONT_OF_FOOT, LOWER_LEG = (
 
 @dataclass(frozen=True)
 class Support:
-    """The arrays are [frame, leg]. agreement: the share of the exposed lower legs' outline that met an edge."""
+    """The arrays are [frame, leg]. agreement: the share of the exposed lower legs' outline that met an edge.
+
+    covered: [vertex] under a coat or a skirt.
+    """
 
     confidence: Floats
     measured: Bools
     foot_measured: Bools
     agreement: float
+    covered: Bools
 
 
-def weigh_support(fit: Fit, silhouettes: Silhouettes) -> Support:
+def weigh_support(fit: Fit, silhouettes: Silhouettes, colours: Image | None = None) -> Support:
+    """With `colours`, a contour supports the fit as an edge of the silhouette does."""
     edges = find_edges(silhouettes.evidence, fit, LEAST_REACH)
     in_view = _in_view(fit, silhouettes)
 
@@ -60,7 +70,11 @@ def weigh_support(fit: Fit, silhouettes: Silhouettes) -> Support:
     outcomes = edges.outcomes[:, LEG_VERTICES]
     agrees = (outcomes == FOUND) * 0.5 ** np.square(edges.gaps[:, LEG_VERTICES] / AGREEING_GAP)
     support = agrees + HIDDEN_WORTH * (outcomes == HIDDEN)
-    unopposed = support + HIDDEN_WORTH * (outcomes == UNKNOWN)
+    if colours is not None:
+        found = find_contours(colours, fit)
+        on_contour = np.sqrt(found.sureness) * 0.5 ** ((found.gaps**2 + found.variances) / AGREEING_CONTOUR**2)
+        support = np.maximum(support, on_contour.reshape(support.shape))
+    unopposed = np.maximum(support, HIDDEN_WORTH * (outcomes == UNKNOWN))
 
     def borne_out(part: Bools | slice, telling: Bools | slice, least: float) -> Bools:
         """The part has support around this frame, and in this frame its telling end is not contradicted."""
@@ -76,7 +90,15 @@ def weigh_support(fit: Fit, silhouettes: Silhouettes) -> Support:
         agrees[in_view][:, part].sum() / max(exposed[in_view][:, part].sum(), 1)
         for part in (slice(None), LOWER_LEG)
     )
-    return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement))
+    covered = np.zeros(len(OUTLINE.measured), bool)
+    buried, due = (outcomes == BURIED)[in_view].sum(axis=0), np.isin(outcomes, (FOUND, BURIED))[in_view].sum(axis=0)
+    covered[LEG_VERTICES] = _all_round(buried > COVERED_SHARE * due)
+    return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement), covered)
+
+
+def _all_round(covered: Bools) -> Bools:
+    """A skirt hangs all round: where it hides the front of a leg, it lies loose at the back too."""
+    return (covered | covered[::-1]) & ~FOOT
 
 
 def to_input(pixels: Complexes, silhouettes: Silhouettes) -> Floats:

@@ -10,7 +10,7 @@ from kinegait.model.pose import joint_angles
 DRAWS = 48
 # For hip, knee and ankle. The solver's own doubt counts this many times, since neighbouring vertices and
 # frames err together, and this many degrees are added for where the joints lie within the flesh.
-INFLATION, UNSEEN_DEG = np.array([1.0, 1.0, 1.0]), np.array([1.0, 1.0, 1.0])
+INFLATION, UNSEEN_DEG = np.array([2.0, 2.0, 1.9]), np.array([1.0, 1.5, 0.8])
 
 
 def angle_uncertainty(fit: Fit, solution: Solution) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.conventions import Floats, Image
+from kinegait.conventions import Bools, Floats, Image
 from kinegait.fitting.edges import BURIED, Edges, find_edges
 from kinegait.fitting.equations import Equations
 from kinegait.fitting.fit import Fit
@@ -18,15 +18,19 @@ OUTLIER_OUTSIDE, OUTLIER_INSIDE = 1.8, 3.0
 # A vertex that finds no edge within reach adds to its noise as this share of one found at the very end.
 BURIED_WEIGHT = 0.15
 VERTICES = np.r_[OUTLINE.edge]
+NOTHING_COVERED = np.zeros(len(OUTLINE.measured), bool)
 
 
 @dataclass(frozen=True)
 class OnOutline:
+    """covered: [vertex] those to pass over."""
+
     evidence: Image
+    covered: Bools
 
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
         edges = find_edges(self.evidence, fit, max(REACH_IN_TOLERANCES * tolerance, LEAST_REACH))
-        weights = fit.looks[:, None] * edge_weights(edges, tolerance)
+        weights = fit.looks[:, None] * edge_weights(edges, tolerance) * ~self.covered[VERTICES]
         rows = slopes_in_picture(fit, VERTICES, edges.normals * ((weights > 0) / fit.scales[:, None]))
         equations.add_rows(rows, edges.gaps, weights, VERTICES)
 
