@@ -40,8 +40,8 @@ class Background:
         """`samples` is [sample, row, column, BGR], and `usable` is 255 in cells that show the scenery."""
         colours, size = median(samples, usable), usable.shape[:0:-1]
         cells = shrink(colours, size)
-        changes = np.array([_grey(cv2.absdiff(shrink(one, size), cells)) for one in samples])
-        unrest = cv2.blur(_median_of_usable(changes, usable), (3, 3))
+        changes = np.array([_grey(cv2.absdiff(shrink(one, size), cells)) for one in samples[::2]])
+        unrest = cv2.blur(_median_of_usable(changes, usable[::2].copy()), (3, 3))
         edges = cv2.morphologyEx(_grey(cells), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         return cls(colours, cells, unrest, edges, usable.max(axis=0), origin)
 
@@ -83,7 +83,8 @@ def median(samples: Image, usable: Image) -> Image:
     flat = samples.reshape(*samples.shape[:2], -1)
     rows = usable.reshape(-1, usable.shape[2])
     if rows.shape[1] < samples.shape[2]:
-        rows = cv2.merge([rows, rows]).reshape(len(rows), -1)
+        # Each byte of 0 or 255, twice.
+        rows = rows.view(np.int8).astype(np.int16).view(np.uint8)
     flags = cv2.cvtColor(rows, cv2.COLOR_GRAY2BGR).reshape(*usable.shape[:2], -1)
     return _median_of_usable(flat, flags).reshape(samples.shape[1:])
 

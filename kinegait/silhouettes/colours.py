@@ -64,9 +64,7 @@ class _Bins:
         flat = counts.reshape(-1)
         # Each count spills into its neighbours along the three axes, and into the bands above and below.
         for stride in (*self._strides, counts.shape[1]):
-            spilt = SPILL * flat
-            flat[stride:] += spilt[:-stride]
-            flat[:-stride] += spilt[stride:]
+            _spill(flat, stride)
         groups = counts.reshape(-1, 2, self.size)
         groups /= groups.sum(axis=(1, 2), keepdims=True) + 10
         groups += unlearnt
@@ -127,15 +125,19 @@ class Binned:
 
     colour, change: [frame, row, column] each cell's bin in the walker's table and in the scenery's.
     bands, margins: [frame, row] its band, and how many cells at either end are too far out to look at.
+    has_unseen: some cells lie where the scenery never showed.
     """
 
     colour: Image
     change: Image
     bands: Ints
     margins: Ints
+    has_unseen: bool
 
     @classmethod
-    def of(cls, cells: Image, background: Background, origins: Ints, bands: Ints, margins: Ints) -> "Binned":
+    def of(
+        cls, cells: Image, background: Background, origins: Ints, bands: Ints, margins: Ints, has_unseen: bool
+    ) -> "Binned":
         """`origins` is [frame, xy], where each picture of `cells` lies on the background's."""
         brightness = background.cells[..., 1] + np.float32(16)
         restlessness = (background.unrest + np.float32(0.1) * background.edges) / brightness
@@ -143,7 +145,7 @@ class Binned:
         scenery = _in_opponents(background.cells, np.where(background.known, groups, _UNSEEN))
         colour, change = np.zeros((2, *cells.shape[:3]), np.uint16)
         _bin(cells, scenery, origins, margins, colour, change)
-        return cls(colour, change, bands, margins)
+        return cls(colour, change, bands, margins, has_unseen)
 
 
 @dataclass(frozen=True)
@@ -172,19 +174,21 @@ class ColourModel:
         for most in (UNLIKELY, 1.0):
             colours, changes, unseen = _count(*bins, frames, chances, weights, fringes, walker, scenery, most)
             walker = _COLOURS.density(colours, _UNLEARNT_COLOUR)
-            scenery = np.hstack(
-                [_CHANGES.density(changes, _UNLEARNT_CHANGE), _COLOURS.density(unseen, _UNLEARNT_COLOUR)]
-            )
-        shares = np.tile(walker.reshape(BANDS, 2, -1).sum(axis=1) * _COLOURS.volumes, 2)
-        return cls(
-            *((ODDS_UNIT * np.log(each)).astype(np.int16) for each in (walker, scenery, CAMOUFLAGE * shares))
-        )
+            scenery[:, :_UNSEEN] = _CHANGES.density(changes, _UNLEARNT_CHANGE)
+            if pixels.has_unseen:
+                scenery[:, _UNSEEN:] = _COLOURS.density(unseen, _UNLEARNT_COLOUR)
+        shares = CAMOUFLAGE * walker.reshape(BANDS, 2, -1).sum(axis=1) * _COLOURS.volumes
+        return cls(_in_units(walker), _in_units(scenery), np.tile(_in_units(shares), 2))
 
     def odds(self, pixels: Binned, frame: int, anywhere: Image, away: Image | None, doubts: Ints) -> Image:
         """Log odds of the walker, in ODDS_UNITs as uint8 around 128. See `Prior.penalties` for the rest."""
         bins = pixels.bands[frame], pixels.margins[frame], pixels.colour[frame], pixels.change[frame]
         tables = self.walker, self.scenery, self.common
         return _odds(*bins, *tables, anywhere, anywhere if away is None else away, doubts, away is not None)
+
+
+def _in_units(densities: Floats) -> Ints:
+    return (ODDS_UNIT * np.log(densities)).astype(np.int16)
 
 
 def by_colour(cells: Image, bands: Ints, frames: Ints, chances: Floats, counted: Bools) -> Floats:
@@ -194,10 +198,20 @@ def by_colour(cells: Image, bands: Ints, frames: Ints, chances: Floats, counted:
     """
     nothing = np.zeros(cells.shape[1:3], np.uint8)
     unseen = Background(cells[0], cells[0], nothing, nothing, nothing, (0, 0))
-    pixels = Binned.of(cells, unseen, np.zeros((len(cells), 2), int), bands, np.zeros_like(bands))
+    pixels = Binned.of(cells, unseen, np.zeros((len(cells), 2), int), bands, np.zeros_like(bands), True)
     model = ColourModel.learn(pixels, frames, chances, counted.astype(np.float32), np.zeros_like(counted))
     odds = [model.odds(pixels, frame, nothing, None, nothing[:, 0].copy()) for frame in range(len(cells))]
     return (np.array(odds) - np.float32(128)) / ODDS_UNIT
+
+
+@kernel
+def _spill(counts: Floats, stride: int) -> None:
+    before, up, down = counts.copy(), counts[stride:], counts[:-stride]
+    above = before[stride:]
+    for at in range(len(up)):
+        up[at] += np.float32(SPILL) * before[at]
+    for at in range(len(down)):
+        down[at] += np.float32(SPILL) * above[at]
 
 
 @kernel

@@ -16,9 +16,9 @@ from kinegait.silhouettes.windows import Window
 
 # More pixels than this add work but no accuracy. A few more are not worth the blur of resampling.
 WALKER_PX, MAX_WALKER_PX = 256, 290
-# In body heights: a runner's stride either side of the trunk, room above the head, and room below for
-# pale shoes that the first look missed.
-HALF_WIDTH, ABOVE, BELOW = 0.55, 0.07, 0.13
+# In body heights: the stride of a walker and of a runner either side of the trunk, room above the head,
+# and room below for pale shoes that the first look missed.
+WALKER, RUNNER, ABOVE, BELOW = 0.46, 0.55, 0.07, 0.13
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,10 @@ class Crops:
     def along(cls, track: Track, others: list[Track], detections: Detections, followed: bool) -> "Crops":
         """The tracks are in the unshrunk scene."""
         scale = WALKER_PX / track.height if track.height > MAX_WALKER_PX else 1.0
+        half_width = _half_width(track, detections)
         track = track.scaled(scale)
         height = float(np.max(track.bottom - track.top))
-        shape = 2 * round((1 + ABOVE + BELOW) * height / 2), 2 * round(HALF_WIDTH * height)
+        shape = 2 * round((1 + ABOVE + BELOW) * height / 2), 2 * round(half_width * height)
         corners = np.column_stack([track.x - shape[1] / 2, track.bottom + BELOW * height - shape[0]])
         to_window = detections.motion[track.indices] @ scaling(1 / scale, 1 / scale)
         boxes = _boxes_around([other.scaled(scale) for other in others], track.indices)
@@ -93,6 +94,19 @@ class Crops:
             picture_size=window.input_size,
             colours=colours,
         )
+
+
+def _half_width(track: Track, detections: Detections) -> float:
+    """In body heights: a runner's room, unless the limbs are seen to stay within a walker's."""
+    beyond = (WALKER - 0.08) * track.height
+    rows, columns = np.meshgrid(np.linspace(0.05, 0.45, 12) * track.height, [-beyond, beyond])
+    places = np.stack([track.x[:, None] + columns.ravel(), track.bottom[:, None] - rows.ravel()], axis=-1)
+    x, y = transform(detections.to_maps[track.indices], places).round().astype(int).T
+    maps = detections.foreground
+    reaches = (
+        maps[track.indices, y.clip(0, maps.shape[1] - 1), x.clip(0, maps.shape[2] - 1)].max(axis=0) > 127
+    )
+    return RUNNER if track.in_place or reaches.mean() > 0.02 else WALKER
 
 
 def _boxes_around(tracks: list[Track], indices: Ints) -> Ints:

@@ -9,6 +9,7 @@ import numpy as np
 
 from kinegait.compiled import kernel
 from kinegait.conventions import Image
+from kinegait.silhouettes.model import CERTAIN
 
 single = np.float32
 # In pixels: how far from the outline colours are taken to be pure, beyond the half cell it may be out by.
@@ -19,22 +20,58 @@ HUE_WEIGHT = single(0.25)
 EVEN_CONTRAST = single(15)
 
 
-def unmix(crop: Image, scenery: Image, known: Image, mask: Image, told: Image, coverage: Image) -> None:
-    """Redo `coverage` (1 to 255) along the outline of `mask`, wherever that is `told`.
+@kernel
+def enlarge(odds: Image, told: Image, gain: float, evidence: Image) -> None:
+    """Fill `evidence` with the cells' odds times `gain`, interpolated, and with 0 where they are not `told`."""
+    rows, columns = odds.shape
+    factor, scaled = np.int32(16 * gain), np.empty((rows, columns), np.int16)
+    for row in range(rows):
+        cells, flags, line = odds[row], told[row], scaled[row]
+        for at in range(columns):
+            value = np.int32(np.int32(cells[at]) - 128) * factor >> 4
+            line[at] = min(max(value, -CERTAIN), CERTAIN) * (flags[at] & 1)
+    if rows == len(evidence):
+        evidence[:] = scaled
+        return
+    # Each pixel takes three parts of its own cell and one of the next, first downward and then across.
+    mixed = np.empty(columns + 2, np.int16)
+    middle, right = mixed[1:], mixed[2:]
+    for row in range(2 * rows):
+        own, next_ = scaled[row // 2], scaled[min(max(row // 2 + 2 * (row % 2) - 1, 0), rows - 1)]
+        for at in range(columns):
+            middle[at] = 3 * own[at] + next_[at]
+        mixed[0], mixed[-1] = mixed[1], mixed[-2]
+        result = evidence[row]
+        for at in range(columns):
+            result[2 * at] = np.int16(3 * middle[at] + mixed[at] + 8) >> 4
+            result[2 * at + 1] = np.int16(3 * middle[at] + right[at] + 8) >> 4
+
+
+def unmix(
+    crop: Image, scenery: Image, known: Image, mask: Image, told: Image, first: int, evidence: Image
+) -> None:
+    """Redo the `evidence` along the outline of `mask`, wherever that is `told`, below the `first` row.
 
     `known` says where there is `scenery`. These three are in cells of one or two pixels.
     """
-    _unmix(crop, scenery, known, mask, cv2.GaussianBlur(mask, (3, 3), 0), told, coverage)
+    _unmix(crop, scenery, known, mask, cv2.GaussianBlur(mask, (3, 3), 0), told, first, evidence)
 
 
 @kernel
 def _unmix(
-    crop: Image, scenery: Image, known: Image, mask: Image, blurred: Image, told: Image, coverage: Image
+    crop: Image,
+    scenery: Image,
+    known: Image,
+    mask: Image,
+    blurred: Image,
+    told: Image,
+    first: int,
+    evidence: Image,
 ) -> None:
-    rows, columns = coverage.shape
+    rows, columns = evidence.shape
     cell = rows // mask.shape[0]
     depth, halve = PURE_DEPTH + cell / 2, cell - 1
-    for cell_row in range(1, mask.shape[0] - 1):
+    for cell_row in range(first + 1, mask.shape[0] - 1):
         shares = blurred[cell_row]
         for cell_column in range(1, mask.shape[1] - 1):
             share = shares[np.uint32(cell_column)]
@@ -70,10 +107,10 @@ def _unmix(
                     behind = _colour(scenery, row, column) if is_known else beside
                     seen, full = _less(_colour(crop, row, column), behind, shade), _less(pure, behind, shade)
                     along, squared = _dot(seen, full), _dot(full, full)
-                    covered = squared + single(254) * min(max(along, single(0)), squared)
+                    covered = single(CERTAIN) * (single(2) * min(max(along, single(0)), squared) - squared)
                     # The coverage and the classifier's word, weighted by contrast.
                     at, even = (np.uint32(row), np.uint32(column)), EVEN_CONTRAST * EVEN_CONTRAST
-                    coverage[at] = (covered + even * single(coverage[at])) / (squared + even) + single(0.5)
+                    evidence[at] = (covered + even * single(evidence[at])) / (squared + even)
 
 
 Colour = tuple[single, single, single]

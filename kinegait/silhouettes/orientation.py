@@ -9,8 +9,9 @@ import numpy as np
 from kinegait.camera import transform
 from kinegait.conventions import Floats, Image
 from kinegait.silhouettes.detection import Detections
+from kinegait.silhouettes.tracking import MIN_SIGHTINGS
 
-FRAMES = 20
+FRAMES = 14
 # In degrees. A smaller roll is left to the fit, which can tell it from a ramp.
 LEAST_ROLL = 12.0
 # The body's axis is this near to square with the path, or the shape is a shadow, a dog or a car.
@@ -25,7 +26,7 @@ def turn_to_upright(detections: Detections, sees_everyone: bool) -> float:
     """By how many degrees to turn the picture clockwise. Unless `sees_everyone`, the walker must travel."""
     areas = np.count_nonzero(detections.foreground[:, ::2, ::2] > 127, axis=(1, 2))
     full = np.flatnonzero(areas > max(0.6 * np.percentile(areas, 90), 5))
-    if len(full) < FRAMES / 2:
+    if len(full) < MIN_SIGHTINGS:
         return 0.0
     frames = full[np.linspace(0, len(full) - 1, FRAMES).astype(int)]
     to_scene = np.linalg.inv(detections.to_maps[frames])

@@ -16,7 +16,7 @@ from kinegait.silhouettes.companions import find_companion, leave_out_companion
 from kinegait.silhouettes.crops import Crops
 from kinegait.silhouettes.detection import Detections
 from kinegait.silhouettes.masks import above, mend
-from kinegait.silhouettes.matting import unmix
+from kinegait.silhouettes.matting import enlarge, unmix
 from kinegait.silhouettes.model import CERTAIN, Silhouettes
 from kinegait.silhouettes.occlusion import hide_obstacles
 from kinegait.silhouettes.priors import Prior
@@ -25,10 +25,12 @@ from kinegait.silhouettes.windows import Window
 
 # A smaller walker's shins would be lost in cells, so their cells are single pixels.
 MIN_HEIGHT_FOR_CELLS_PX = 160
-TEACHING_FRAMES = 16
+TEACHING_FRAMES = 12
 # A change under half of the strongest like it within this many body heights is the fringe of that: blur,
 # or the shadow under a sole. In grey levels, it must be more than faint, and the other strong.
 FRINGE_REACH, FAINT, STRONG = 0.018, 10, 50
+# Above this many body heights from the floor, the outline is fine enough in cells.
+WAIST = 0.62
 # A cell is certain at the walker's usual log odds, within these limits. Grey footage has low ones.
 SURE = (1.5, 3)
 # Log odds that decide nothing, and the share of a square, its side in body heights, that makes a muddle.
@@ -43,6 +45,7 @@ class Segmenter:
         self._cell = cell = 2 if crops.track.height >= MIN_HEIGHT_FOR_CELLS_PX else 1
         self._height = crops.track.height / cell
         self._colours, self._visible = crops.cut(window, cell)
+        self._even = np.full_like(self._visible[0], 128)
         self._cells = np.empty((*self._visible.shape, 3), np.uint8) if cell > 1 else self._colours
         for crop, cells, gain in zip(
             self._colours, self._cells, detections.gains[crops.track.indices], strict=True
@@ -74,7 +77,9 @@ class Segmenter:
     def _look(self, backdrop: Backdrop, prior: Prior) -> None:
         self._background = backdrop.background(prior)
         self._origins = (self._crops.origins - self._background.origin) // self._cell
-        self._binned = Binned.of(self._cells, self._background, self._origins, *prior.rows())
+        self._binned = Binned.of(
+            self._cells, self._background, self._origins, *prior.rows(), backdrop.lingers
+        )
 
     def _behind(self, image: Image, frame: int) -> Image:
         """The part of one of the background's images that lies behind a crop."""
@@ -96,7 +101,7 @@ class Segmenter:
 
         odds = np.empty(self._visible.shape, np.uint8)
         for frame, result in enumerate(odds):
-            cv2.GaussianBlur(model.odds(self._binned, frame, *prior.penalties(frame)), (3, 3), 0.6, result)
+            cv2.GaussianBlur(model.odds(self._binned, frame, *prior.penalties(frame)), (3, 3), 0, result)
             prior.fill_in(frame, result)
         return odds
 
@@ -106,11 +111,12 @@ class Segmenter:
         seen, behind = (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in pictures)
         known = self._behind(self._background.known, frame) & self._visible[frame]
         around = np.ones((2 * max(1, round(FRINGE_REACH * self._height)) + 1,) * 2, np.uint8)
-        fringes = np.zeros(known.shape, bool)
+        fringes = np.zeros_like(known)
         for change in (cv2.subtract(seen, behind) & known, cv2.subtract(behind, seen) & known):
             strongest = cv2.dilate(change, around)
-            fringes |= (change > FAINT) & (change < strongest // 2) & (strongest > STRONG)
-        return fringes
+            is_weaker = above(cv2.subtract(strongest, cv2.add(change, change)), 0)
+            fringes |= is_weaker & above(change, FAINT) & above(strongest, STRONG)
+        return fringes > 0
 
     def _mend(self, odds: Image) -> Image:
         """The masks. Specks go from the odds too: until there is a fit, one can pass for a head or a foot."""
@@ -126,22 +132,26 @@ class Segmenter:
         some = odds[:: max(1, len(odds) // SAMPLES)]
         usual = np.percentile(np.append(some[some > 128], 128), 60) - 128
         gain = CERTAIN / float(np.clip(usual, *np.multiply(SURE, ODDS_UNIT)))
-        scale = np.rint(128 + (gain * np.arange(-128, 128)).clip(-CERTAIN, CERTAIN)).astype(np.uint8)
-        evidence = np.empty(self._colours.shape[:3], np.uint8)
+        evidence = np.empty(self._colours.shape[:3], np.int8)
         for frame, (cells, visible, result) in enumerate(zip(odds, self._visible, evidence, strict=True)):
-            told = visible & self._unmuddled(cells) if is_final else visible
-            coverage = cv2.copyTo(cv2.LUT(cells, scale), told, np.full_like(cells, 128))
-            cv2.resize(coverage, result.shape[::-1], result)
+            told = self._unmuddled(cells, visible) if is_final else visible
+            enlarge(cells, told, gain, result)
             if is_final:
-                scenery, known = (
-                    self._behind(each, frame) for each in (self._background.colours, self._background.known)
-                )
-                unmix(self._colours[frame], scenery, known, above(cells, 128), told, result)
-            result ^= 128
-        return evidence.view(np.int8)
+                self._unmix_legs(frame, above(cells, 128), told, result)
+        return evidence
 
-    def _unmuddled(self, odds: Image) -> Image:
+    def _unmix_legs(self, frame: int, mask: Image, told: Image, evidence: Image) -> None:
+        _, top, bottom = self._crops.boxes[frame] / self._cell
+        waist = max(0, int(bottom - WAIST * (bottom - top)))
+        scenery, known = (
+            self._behind(each, frame) for each in (self._background.colours, self._background.known)
+        )
+        unmix(self._colours[frame], scenery, known, mask, told, waist, evidence)
+
+    def _unmuddled(self, odds: Image, visible: Image) -> Image:
         """Where much is a toss-up, as in leaves that cross the walker, the clear cells are so by chance."""
-        toss_ups = cv2.inRange(odds, np.array(128 - TOSS_UP * ODDS_UNIT), np.array(128 + TOSS_UP * ODDS_UNIT))
-        share = cv2.blur(toss_ups, (int(MUDDLE_WIDTH * self._height) | 1,) * 2)
-        return ~above(share, 255 * MUDDLE_SHARE)
+        side = int(MUDDLE_WIDTH * self._height) | 1
+        toss_ups = ~above(cv2.absdiff(odds, self._even), TOSS_UP * ODDS_UNIT)
+        if cv2.countNonZero(toss_ups) < 2 * MUDDLE_SHARE * side**2:
+            return visible
+        return visible & ~above(cv2.blur(toss_ups, (side, side)), 255 * MUDDLE_SHARE)

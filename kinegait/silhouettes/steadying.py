@@ -23,7 +23,8 @@ CELLS = 900
 NOISE = 0.7
 TOLERANCE_PX = 0.5
 STILL_PX = 0.25
-STILLNESS_CHECKS = 5
+SETTLED_PX = 0.2
+STILLNESS_CHECKS = 4
 STRIPS = 5
 # Agreement that falls below this share of the last frame's calls for a search from the coarsest level.
 LOST = 0.93
@@ -156,17 +157,22 @@ _DISTORTIONS = np.array(
     [[1, 0, 0, 0, -1, 0, 0, 0], [0, 1, 0, 1, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 1, 0], [0, 0, 0, 0, 0, 0, 0, 1]]
 )
 _STIFFNESS = RIGIDITY * _DISTORTIONS.T @ _DISTORTIONS
+_DAMPING, _SAME = _STIFFNESS + INERTIA * np.eye(8), np.eye(3)
 
 
 def _align(edges: Floats, band: Image, frame: Floats, guess: Floats) -> tuple[Floats, float]:
     """Gauss-Newton steps on the homography, from a wide tolerance to a narrow one."""
-    found = guess
-    for tolerance in (3, 2, 1, 1):
+    found, agreement, tolerances = guess, 0.0, [3, 2, 1, 1]
+    while tolerances:
+        tolerance = tolerances.pop(0)
         normal, pull, agreement = _normal_equations(edges, band, frame, found, tolerance * TOLERANCE_PX)
-        pull -= _STIFFNESS @ (found - np.eye(3)).ravel()[:8] + INERTIA * (found - guess).ravel()[:8]
-        step = np.linalg.solve(normal + _STIFFNESS + INERTIA * np.eye(8), pull)
-        found = found @ (np.eye(3) + np.append(step, 0).reshape(3, 3))
+        pull -= _STIFFNESS @ (found - _SAME).ravel()[:8] + INERTIA * (found - guess).ravel()[:8]
+        step = np.zeros(9)
+        step[:8] = cv2.solve(normal + _DAMPING, pull[:, None], flags=cv2.DECOMP_CHOLESKY)[1][:, 0]
+        found = found + found @ step.reshape(3, 3)
         found /= found[2, 2]
+        if abs(step).max() * frame[0, 0] < SETTLED_PX:
+            tolerances = [1] if tolerance > 1 else []
     return found, agreement
 
 
@@ -175,8 +181,9 @@ def _normal_equations(
     edges: Floats, band: Image, frame: Floats, homography: Floats, tolerance: float
 ) -> tuple[Floats, Floats, float]:
     """Each edge point asks, with a weight of at most one, to be moved along its own slope."""
-    normal, pull, slopes = np.zeros((8, 8)), np.zeros(8), np.empty(8)
-    agreeing, total = 0.0, 1e-9
+    # The eight slopes of each point, and its miss.
+    slopes, weights = np.empty((9, len(edges)), np.float32), np.empty(len(edges), np.float32)
+    count, agreeing, total = 0, 0.0, 1e-9
     for index in range(len(edges)):
         x, y, value = edges[index, 0], edges[index, 1], edges[index, 2]
         along_x, along_y = edges[index, 3], edges[index, 4]
@@ -199,12 +206,16 @@ def _normal_equations(
         trust = 1 / (1 + (miss**2 + unlike / 2) / (variance * tolerance**2)) ** 2
         agreeing += clarity * trust
         outward = along_x * x + along_y * y
-        slopes[0], slopes[1], slopes[2] = along_x * x, along_x * y, along_x
-        slopes[3], slopes[4], slopes[5] = along_y * x, along_y * y, along_y
-        slopes[6], slopes[7] = -outward * x, -outward * y
-        for first in range(8):
-            weighted = slopes[first] * trust / variance
-            pull[first] += weighted * miss / frame[0, 0]
-            for second in range(8):
-                normal[first, second] += weighted * slopes[second]
-    return normal, pull, agreeing / total
+        slopes[0, count], slopes[1, count], slopes[2, count] = along_x * x, along_x * y, along_x
+        slopes[3, count], slopes[4, count], slopes[5, count] = along_y * x, along_y * y, along_y
+        slopes[6, count], slopes[7, count] = -outward * x, -outward * y
+        slopes[8, count], weights[count] = miss / frame[0, 0], trust / variance
+        count += 1
+    sums = np.empty((9, 9))
+    for first in range(9):
+        for second in range(first + 1):
+            one, other, product = slopes[first], slopes[second], np.float32(0)
+            for point in range(count):
+                product += one[point] * other[point] * weights[point]
+            sums[first, second] = sums[second, first] = product
+    return sums[:8, :8], sums[8, :8], agreeing / total

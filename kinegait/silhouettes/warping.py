@@ -49,7 +49,7 @@ def sample(
     With them comes a mask, in cells of `cell` pixels, that is 255 where they lie inside the picture.
     """
     rows, columns = shape
-    images = np.zeros((len(pictures), rows, columns, *pictures[0].shape[2:]), np.uint8)
+    images = np.empty((len(pictures), rows, columns, *pictures[0].shape[2:]), np.uint8)
     in_view = np.zeros((len(pictures), rows // cell, columns // cell), np.uint8)
     shifts = np.rint(to_pictures[:, :2, 2]).astype(int)
     is_whole = abs(to_pictures[:, :2, 2] - shifts).max() < 1e-6
@@ -58,6 +58,8 @@ def sample(
             part = picture[max(y, 0) : max(y + rows, 0), max(x, 0) : max(x + columns, 0)]
             top, left = max(-y, 0), max(-x, 0)
             bottom, right = top + part.shape[0], left + part.shape[1]
+            if part.shape != image.shape:
+                image.fill(0)
             image[top:bottom, left:right] = part
             view[-(-top // cell) : bottom // cell, -(-left // cell) : right // cell] = 255
         return images, in_view

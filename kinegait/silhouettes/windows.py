@@ -7,6 +7,7 @@ from itertools import chain, islice
 import cv2
 import numpy as np
 
+from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image
 from kinegait.silhouettes.warping import scaling, shrink
 from kinegait.sources import Frame, Recording
@@ -122,4 +123,29 @@ class Window:
 
 def thumbnail(picture: Image, step: int) -> Image:
     rows, columns = picture.shape[0] // step, picture.shape[1] // step
-    return shrink(picture[: rows * step, : columns * step], (columns, rows))
+    if step != 4 or picture.ndim == 2:
+        return shrink(picture[: rows * step, : columns * step], (columns, rows))
+    return _quartered(np.ascontiguousarray(picture).reshape(len(picture), -1)).reshape(rows, columns, 3)
+
+
+@kernel
+def _quartered(picture: Image) -> Image:
+    """The mean of each four by four pixels of [row, column * BGR]. OpenCV takes twice as long."""
+    result = np.empty((picture.shape[0] // 4, picture.shape[1] // 12 * 3), np.uint8)
+    sums, means = np.empty(picture.shape[1], np.uint16), np.empty(picture.shape[1], np.uint8)
+    for row, line in enumerate(result):
+        first, second, third, fourth = (
+            picture[4 * row],
+            picture[4 * row + 1],
+            picture[4 * row + 2],
+            picture[4 * row + 3],
+        )
+        for at in range(len(sums)):
+            sums[at] = np.uint16(first[at]) + second[at] + third[at] + fourth[at]
+        one, two, three = sums[3:], sums[6:], sums[9:]
+        for at in range(len(three)):
+            means[at] = np.uint16(sums[at] + one[at] + two[at] + three[at] + 8) >> 4
+        for column in range(len(line) // 3):
+            for channel in range(3):
+                line[np.uint32(3 * column + channel)] = means[np.uint32(12 * column + channel)]
+    return result
