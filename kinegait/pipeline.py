@@ -130,9 +130,8 @@ def _describe(measured: Measured, recording: Recording, settings: Settings) -> A
         event_rows.append(event_table(find_events(walk), walk, number, walker))
         warnings = walk.warnings + (_refusals(measured) if number == 1 else []) + recording.warnings
         sure, backwards = round(walk.side_confidence, 3), bool(walk.backwards)
-        walks.append(
-            Walk(number, 0, 0, walk.facing, sure, warnings, {}, walk.body, walk.gait, backwards, walker)
-        )
+        summary = Walk(number, 0, 0, walk.facing, sure, warnings, {}, walk.body, walk.gait, backwards, walker)
+        walks.append(replace(summary, reading_margin=walk.reading_margin))
     angles = recording.restore_repeats(on_every_frame(pd.concat(angle_rows), measured.times))
     events = pd.concat(event_rows, ignore_index=True)
     walks = summarised(walks, angles, events, settings.height_m)

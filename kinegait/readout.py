@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from kinegait.calibration.camera import Parameter
 from kinegait.conventions import ANKLE, HEEL, HIP, KNEE, MODEL, TOE, Bools, Complexes, Floats
 from kinegait.fitting import Fit, FittedPass
 from kinegait.fitting.appearance import describe_appearance, describe_clothes
@@ -17,6 +18,8 @@ from kinegait.trajectories import SHAPES, Trajectories
 
 # An angle that is less sure than this, one SD in degrees, is mostly the template's and is left empty.
 MOST_UNCERTAIN_DEG = np.array([6.0, 7.5, 8.0])
+
+NOTABLE_SQUEEZE, LEAST_SURE_MARGIN = 0.1, 0.01
 
 
 @dataclass(frozen=True)
@@ -62,13 +65,32 @@ def read_out(fitted: FittedPass, timed: bool) -> Readout:
         backwards=backwards,
         gait=fit.reading.gait,
         side_confidence=0.5,
+        reading_margin=round(fitted.margin, 3),
         model=MODEL,
+        warnings=_remarks(fitted),
         body=describe_build(fit.shape) | describe_appearance(silhouettes.evidence, fit, support.measured),
         clothes={}
         if colours is None
         else describe_clothes(colours, fit, support.measured, int(log_odds < 0)),
     )
     return Readout(walk, log_odds)
+
+
+def _remarks(fitted: FittedPass) -> list[str]:
+    camera, remarks = fitted.fit.course.camera, []
+    if camera.slope:
+        slope = np.degrees(np.arctan(abs(camera.slope)))
+        remarks.append(
+            f"The floor seems to slope by {slope:.0f} degrees, so norms for level walking do not apply."
+        )
+    if abs(aspect := camera.parameters[Parameter.LOG_ASPECT]) > NOTABLE_SQUEEZE:
+        remarks.append(
+            f"The picture seems squeezed or stretched, to {np.exp(aspect):.0%} of its width. That was allowed "
+            "for, but lengths and speeds are less sure."
+        )
+    if fitted.margin < LEAST_SURE_MARGIN:
+        remarks.append("Another count of the steps fits the pictures almost as well. Check the overlay.")
+    return remarks
 
 
 def _slide(fit: Fit) -> Floats:

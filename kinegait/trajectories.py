@@ -56,6 +56,8 @@ class Trajectories:
     gait : {"walking", "running"}
     side_confidence : float
         The probability that left and right are not exchanged.
+    reading_margin : float or None
+        By how many votes this reading of the steps beat its best rival, such as half or double the cadence.
     model : str
         The name of the model that measured the walk. Only walks of one model compare.
     body : dict
@@ -91,6 +93,7 @@ class Trajectories:
     gait: str
     side_confidence: float
     model: str
+    reading_margin: float | None = None
     body: dict[str, float] = field(default_factory=dict)
     clothes: dict[str, tuple[float, float, float]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

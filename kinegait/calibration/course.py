@@ -85,8 +85,14 @@ def find_courses(silhouettes: Silhouettes) -> list[Course]:
     courses = []
     tops = (WALKING_STATURE,) if extremes.head_in_view else CUT_HEIGHTS
     for bottom, top in product((0.0,) if extremes.soles_in_view else (0.0, *CUT_SHINS), tops):
-        for camera, advance in _calibrate(extremes, (bottom + SOLE_HEIGHT, top), silhouettes.scene_size, progress):
-            courses.append(Course(camera, advance, progress, origins, extremes.head_in_view, bottom > 0, extremes.recentred))
+        for camera, advance in _calibrate(
+            extremes, (bottom + SOLE_HEIGHT, top), silhouettes.scene_size, progress
+        ):
+            courses.append(
+                Course(
+                    camera, advance, progress, origins, extremes.head_in_view, bottom > 0, extremes.recentred
+                )
+            )
     return courses
 
 

@@ -76,7 +76,9 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
             cause="too_small",
         )
     soles_in_view = recentred or np.mean(sole_at_edge) < MOSTLY
-    return Extremes(np.column_stack([sole, hips, crown]), seen, bool(head_in_view), bool(soles_in_view), bool(recentred))
+    return Extremes(
+        np.column_stack([sole, hips, crown]), seen, bool(head_in_view), bool(soles_in_view), bool(recentred)
+    )
 
 
 def _at_edge(points: Complexes, silhouettes: Silhouettes) -> Bools:

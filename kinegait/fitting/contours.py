@@ -46,7 +46,9 @@ def find_contours(colours: Image, fit: Fit) -> Contours:
     strides = normals * step * fit.scales[:, None]
     places = STEPS[1:-1] * step
     expected = np.exp(-0.5 * (places / max(SPREAD, step)) ** 2)
-    gaps, variances, strengths = _locate(colours_at(colours, pixels[..., None] + strides[..., None] * STEPS), places, expected)
+    gaps, variances, strengths = _locate(
+        colours_at(colours, pixels[..., None] + strides[..., None] * STEPS), places, expected
+    )
     exposed = covering_pieces(fit, pixels + strides, colours.shape[1]) & ~OUTLINE.owners[vertices] == 0
     return Contours(normals, gaps, variances, exposed * strengths / (strengths + EVEN_CHANGE**2))
 
@@ -61,9 +63,15 @@ def _locate(profiles: Floats, places: Floats, expected: Floats) -> tuple[Floats,
             for place in range(len(places)):
                 change = 0.0
                 for channel in range(3):
-                    change += (profiles[frame, vertex, place + 2, channel] - profiles[frame, vertex, place, channel]) ** 2 / 3
+                    change += (
+                        profiles[frame, vertex, place + 2, channel] - profiles[frame, vertex, place, channel]
+                    ) ** 2 / 3
                 weight = change**2 * expected[place]
-                total, mean, square = total + weight, mean + weight * places[place], square + weight * places[place] ** 2
+                total, mean, square = (
+                    total + weight,
+                    mean + weight * places[place],
+                    square + weight * places[place] ** 2,
+                )
                 strongest = max(strongest, change * expected[place])
             if total > 0:
                 gaps[frame, vertex], strengths[frame, vertex] = mean / total, strongest

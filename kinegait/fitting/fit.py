@@ -82,7 +82,9 @@ class Fit:
     @cached_property
     def posed(self) -> Posed:
         series = self.body.sideways[self.reading.gait]
-        sideways = [waves(phase, series.shape[1] // 2) @ series.T for phase in self.reading.phases(self.phase)]
+        sideways = [
+            waves(phase, series.shape[1] // 2) @ series.T for phase in self.reading.phases(self.phase)
+        ]
         return pose_body(self.pose, self.shape, np.stack(sideways, axis=1))
 
     @cached_property
@@ -96,7 +98,9 @@ class Fit:
             self.posed.normals[:, OUTLINE.edge],
             self.view.slants(self.posed.points[:, OUTLINE.edge]),
         )
-        return pose_predictors(self.pose, self.spline.cycles, looseness(self.shape)), view_predictors(normals, slants, self.shape[Build.SEPARATION])
+        return pose_predictors(self.pose, self.spline.cycles, looseness(self.shape)), view_predictors(
+            normals, slants, self.shape[Build.SEPARATION]
+        )
 
     @cached_property
     def bulges(self) -> Floats:
@@ -128,5 +132,7 @@ class Fit:
 def _expected(candidate: Candidate, phase: Floats, spline: Spline, course: Course) -> Floats:
     points = candidate.place(phase)
     pose = pose_from_points(points + 1j * course.camera.slope * points.real)
-    pose[:, Pose.PELVIS_X] += smoothed(spline.cycles, course.advance, SURGE_SPAN / np.median(np.diff(spline.cycles)))
+    pose[:, Pose.PELVIS_X] += smoothed(
+        spline.cycles, course.advance, SURGE_SPAN / np.median(np.diff(spline.cycles))
+    )
     return pose

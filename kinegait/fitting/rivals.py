@@ -34,7 +34,9 @@ class Trial:
     @cached_property
     def merit(self) -> float:
         sureness = min(abs(parallax(self.fit, self.solution)) / SURE_PARALLAX, 1)
-        return _merit(self.fit.candidate, self.support.agreement, sureness, sliding(self.fit, self.support.measured))
+        return _merit(
+            self.fit.candidate, self.support.agreement, sureness, sliding(self.fit, self.support.measured)
+        )
 
 
 def choose(candidates: list[Candidate], attempt: Callable[[Candidate], Trial]) -> tuple[Trial, float]:
@@ -46,8 +48,12 @@ def choose(candidates: list[Candidate], attempt: Callable[[Candidate], Trial]) -
         if merit > best.merit and (merit := (trial := attempt(rival)).merit) > best.merit:
             best = trial
         merits.append(merit)
-    margins = [best.merit - merit for rival, merit in zip(candidates, merits, strict=True) if rival.is_rival_of(best.fit.candidate)]
-    return best, min(margins, default=1.0)
+    margins = [
+        best.merit - merit
+        for rival, merit in zip(candidates, merits, strict=True)
+        if rival.is_rival_of(best.fit.candidate)
+    ]
+    return best, float(min(margins, default=1.0))
 
 
 def _merit(candidate: Candidate, agreement: float, sureness: float, sliding: float) -> float:

@@ -78,7 +78,9 @@ def fit_pass(
     return FittedPass(silhouettes, candidates, fit, support, angle_uncertainty(fit, solution), cues, margin)
 
 
-def _find_legs(silhouettes: Silhouettes, family: Sequence[Template], body: BodyModel) -> tuple[list[Candidate], Trial, float]:
+def _find_legs(
+    silhouettes: Silhouettes, family: Sequence[Template], body: BodyModel
+) -> tuple[list[Candidate], Trial, float]:
     def attempt(candidate: Candidate) -> Trial:
         fit = Fit.start(candidate, body)
         terms: list[Term] = [OnOutline(silhouettes.evidence, NOTHING_COVERED), on_floor, usual_camera]

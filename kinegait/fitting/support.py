@@ -25,6 +25,8 @@ CONFIDENCE_BLUR, BRIDGING_BLUR = 0.025, 0.1
 LEAST_CONFIDENCE = 0.4
 # A foot with less support than this is hidden or was lost with the floor, and gives no ankle angle.
 LEAST_FOOT_SUPPORT = 0.2
+# A foot whose outline is no clearer than this over the whole walk only follows the template.
+LEAST_FOOT_CLARITY = 0.21
 # In body heights. A sole may graze the picture's edge and the leg still be in view.
 EDGE_MARGIN = 0.02
 # Seen at a greater angle than this from square-on, the leg's swing is mostly toward the camera.
@@ -69,11 +71,14 @@ def weigh_support(fit: Fit, silhouettes: Silhouettes, colours: Image | None = No
 
     outcomes = edges.outcomes[:, LEG_VERTICES]
     agrees = (outcomes == FOUND) * 0.5 ** np.square(edges.gaps[:, LEG_VERTICES] / AGREEING_GAP)
-    support = agrees + HIDDEN_WORTH * (outcomes == HIDDEN)
+    support, clarity = agrees + HIDDEN_WORTH * (outcomes == HIDDEN), agrees * edges.contrast[:, LEG_VERTICES]
     if colours is not None:
         found = find_contours(colours, fit)
-        on_contour = np.sqrt(found.sureness) * 0.5 ** ((found.gaps**2 + found.variances) / AGREEING_CONTOUR**2)
-        support = np.maximum(support, on_contour.reshape(support.shape))
+        on_contour = np.sqrt(found.sureness) * 0.5 ** (
+            (found.gaps**2 + found.variances) / AGREEING_CONTOUR**2
+        )
+        on_contour = on_contour.reshape(support.shape)
+        support, clarity = np.maximum(support, on_contour), (clarity + on_contour) / 2
     unopposed = np.maximum(support, HIDDEN_WORTH * (outcomes == UNKNOWN))
 
     def borne_out(part: Bools | slice, telling: Bools | slice, least: float) -> Bools:
@@ -85,13 +90,18 @@ def weigh_support(fit: Fit, silhouettes: Silhouettes, colours: Image | None = No
     whole, lower = (borne_out(part, part, LEAST_CONFIDENCE) for part in (slice(None), LOWER_LEG))
     measured = in_view & (whole | lower)
     foot_measured = measured & borne_out(FOOT, FRONT_OF_FOOT, LEAST_FOOT_SUPPORT)
+    shown = (outcomes != HIDDEN) & FOOT & in_view[..., None]
+    foot_measured &= (clarity * shown).sum(axis=(0, 2)) > LEAST_FOOT_CLARITY * shown.sum(axis=(0, 2))
     exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
     agreement = max(
         agrees[in_view][:, part].sum() / max(exposed[in_view][:, part].sum(), 1)
         for part in (slice(None), LOWER_LEG)
     )
     covered = np.zeros(len(OUTLINE.measured), bool)
-    buried, due = (outcomes == BURIED)[in_view].sum(axis=0), np.isin(outcomes, (FOUND, BURIED))[in_view].sum(axis=0)
+    buried, due = (
+        (outcomes == BURIED)[in_view].sum(axis=0),
+        np.isin(outcomes, (FOUND, BURIED))[in_view].sum(axis=0),
+    )
     covered[LEG_VERTICES] = _all_round(buried > COVERED_SHARE * due)
     return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement), covered)
 

@@ -42,7 +42,9 @@ def walking_speed(clock: Floats, x: Floats) -> float:
     return float(distances**2 @ (1 / np.diff(clock[seen])) / distances.sum()) if distances.any() else 0.0
 
 
-def find_contacts(clock: Floats, ankle: Complexes, toe: Complexes, speed: float, gait: str) -> tuple[Floats, Floats]:
+def find_contacts(
+    clock: Floats, ankle: Complexes, toe: Complexes, speed: float, gait: str
+) -> tuple[Floats, Floats]:
     """The times at which a foot lands, and those at which it leaves. NaN in a path is a gap."""
     ankle_pace, toe_pace = (np.diff(path) / np.diff(clock) / speed for path in (ankle, toe))
     between = (clock[1:] + clock[:-1]) / 2

@@ -35,7 +35,9 @@ def find_events(walk: Trajectories) -> list[Event]:
         ankle, toe = (walk.points[:, leg, point] @ np.array([1, 1j]) for point in (ANKLE, TOE))
         if walk.backwards:
             # With time reversed it is close to a forward walk, in which leaving is landing.
-            rewound = find_contacts(-walk.clock[::-1], -ankle[::-1].conj(), -toe[::-1].conj(), speed, walk.gait)
+            rewound = find_contacts(
+                -walk.clock[::-1], -ankle[::-1].conj(), -toe[::-1].conj(), speed, walk.gait
+            )
             leavings, landings = (-times for times in rewound)
         else:
             landings, leavings = find_contacts(walk.clock, ankle, toe, speed, walk.gait)

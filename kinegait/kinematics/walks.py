@@ -36,6 +36,8 @@ class Walk:
         1, 2, ...: which of the people in the recording. Only one person's walks are averaged.
     sides_swapped : bool
         Whether a correction has exchanged left and right.
+    reading_margin : float or None
+        As in `Trajectories`.
     """
 
     walk: int
@@ -50,6 +52,7 @@ class Walk:
     backwards: bool = False
     walker: int = 1
     sides_swapped: bool = False
+    reading_margin: float | None = None
 
     def __repr__(self) -> str:
         figures = [f"{name}={x:.3g}" for name in HEADLINES if (x := self.parameters.get(name)) is not None]
@@ -69,7 +72,7 @@ class Walk:
 
     def trajectories(self, angles: pd.DataFrame, model: str) -> Trajectories:
         facts = {
-            name: vars(self)[name] for name in ("facing", "backwards", "gait", "side_confidence", "body")
+            name: vars(self)[name] for name in ("facing", "backwards", "gait", "side_confidence", "reading_margin", "body")
         }
         warnings = cautions.others(self.warnings)
         return read_angle_table(angles[self.rows(angles)], **facts, model=model, warnings=warnings)

@@ -49,7 +49,12 @@ class BodyModel:
     def unlearnt(cls, sideways: dict[str, Floats]) -> "BodyModel":
         entries = len(OUTLINE.names)
         return cls(
-            "unlearnt", "", np.zeros((1, entries)), np.zeros((entries, POSE_PREDICTORS + VIEW_PREDICTORS)), sideways)
+            "unlearnt",
+            "",
+            np.zeros((1, entries)),
+            np.zeros((entries, POSE_PREDICTORS + VIEW_PREDICTORS)),
+            sideways,
+        )
 
     @cached_property
     def mean(self) -> Floats:
@@ -71,7 +76,8 @@ class BodyModel:
         head = {"format": FORMAT, "format_version": FORMAT_VERSION}
         head |= {"name": self.name, "learnt_from": self.learnt_from}
         sideways = {
-            gait: dict(zip(SIDE_POINTS, series.round(5).tolist(), strict=True)) for gait, series in self.sideways.items()
+            gait: dict(zip(SIDE_POINTS, series.round(5).tolist(), strict=True))
+            for gait, series in self.sideways.items()
         }
         entries = {
             name: {"people": people.round(5).tolist(), "correctives": correctives.round(5).tolist()}
@@ -87,7 +93,10 @@ def shipped_body() -> BodyModel:
         np.array([stored["shape"][name][part] for name in OUTLINE.names])
         for part in ("people", "correctives")
     )
-    sideways = {gait: np.array([series[point] for point in SIDE_POINTS]) for gait, series in stored["sideways"].items()}
+    sideways = {
+        gait: np.array([series[point] for point in SIDE_POINTS])
+        for gait, series in stored["sideways"].items()
+    }
     return BodyModel(stored["name"], stored["learnt_from"], people.T, correctives, sideways)
 
 

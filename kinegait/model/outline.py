@@ -80,7 +80,9 @@ def _on_leg(name: str, down: float, arm: complex, turns_with: dict[int, float]) 
     shares = np.array([turns_with.get(segment, 0.0) for segment in range(SEGMENTS)])
     stretch = np.zeros((len(LENGTHS), SEGMENTS), complex)
     stretch[Build.THIGH, THIGH], stretch[Build.SHANK, SHANK] = -1j * min(down, 1), -1j * max(down - 1, 0)
-    return Vertex(name, LENGTHS @ stretch + shares * arm, stretch, shares, np.maximum(1 - abs(down - np.arange(4)), 0))
+    return Vertex(
+        name, LENGTHS @ stretch + shares * arm, stretch, shares, np.maximum(1 - abs(down - np.arange(4)), 0)
+    )
 
 
 def _on_foot(name: str, arm: complex) -> Vertex:

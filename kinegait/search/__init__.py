@@ -9,7 +9,6 @@ from kinegait.search.template import Template, load_template
 __all__ = [
     "Candidate",
     "Reading",
-   
     "Template",
     "gather_evidence",
     "load_template",

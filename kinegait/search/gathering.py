@@ -28,7 +28,9 @@ CLOSE_MARGIN, MOST_RIVALS = 0.08, 3
 NEIGHBOUR_ROUNDS = 3
 
 
-def gather_evidence(silhouettes: Silhouettes, courses: Sequence[Course], family: Sequence[Template]) -> list[Candidate]:
+def gather_evidence(
+    silhouettes: Silhouettes, courses: Sequence[Course], family: Sequence[Template]
+) -> list[Candidate]:
     """Let the frames of a pass vote on how it is walked.
 
     Parameters
@@ -98,7 +100,10 @@ def _at_all_strides(plain: list[Reading]) -> list[Reading]:
     """Each template about its own stride, and the nearest one at the strides that this leaves out."""
     readings = [reading.stretched(share) for reading in plain for share in STRETCHES]
     for stride in STRIDES:
-        if min(abs(np.log(stride / reading.stride)) for reading in readings) > np.log(STRIDES[1] / STRIDES[0]) / 2:
+        if (
+            min(abs(np.log(stride / reading.stride)) for reading in readings)
+            > np.log(STRIDES[1] / STRIDES[0]) / 2
+        ):
             nearest = min(plain, key=lambda reading: abs(np.log(stride / reading.stride)))
             readings.append(replace(nearest, stride=stride))
     return readings
@@ -124,7 +129,9 @@ def _improve(best: Candidate, poll: Poll, family: Sequence[Template]) -> Candida
         if not best.in_place:
             reading = reading.stretched(float(np.clip(poll.stride_walked(best) / reading.stride, 0.75, 1.3)))
         (centred,) = poll.on([reading], [best.cadence], best.shift + np.arange(-2, 3))
-        neighbour = _best(poll.on(list(_neighbours(reading, family)), [best.cadence], np.array([centred.shift])))
+        neighbour = _best(
+            poll.on(list(_neighbours(reading, family)), [best.cadence], np.array([centred.shift]))
+        )
         best = _best([best, centred, neighbour])
         if best is not neighbour:
             break

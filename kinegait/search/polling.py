@@ -110,7 +110,9 @@ class Poll:
             cadences += [float(rates[power.argmax()]) * share for share in (0.5, 1, 0.25)]
         return cadences
 
-    def on(self, readings: Sequence[Reading], cadences: Sequence[Cadence], shifts: Ints = SHIFTS) -> list[Candidate]:
+    def on(
+        self, readings: Sequence[Reading], cadences: Sequence[Cadence], shifts: Ints = SHIFTS
+    ) -> list[Candidate]:
         """Each reading at each cadence, with its best shift and phases."""
         candidates, even = [], np.ones(len(self._advance))
         for reading, spans in zip(readings, self._spans(readings), strict=True):
@@ -130,34 +132,54 @@ class Poll:
                 )
                 phase, votes = path / len(PHASES), accumulators[best, :, 0]
                 candidates.append(
-                    Candidate(reading, self.course, phase, even, shifts[best], cadence is not None, score, votes)
+                    Candidate(
+                        reading, self.course, phase, even, shifts[best], cadence is not None, score, votes
+                    )
                 )
         return candidates
 
     def stride_walked(self, candidate: Candidate) -> float:
         """The stride that the candidate's phases imply, over a floor that stands still."""
-        return float(self._advance[-1] - self._advance[0]) * self._stature(candidate.reading) / (candidate.cycles or 1)
+        return (
+            float(self._advance[-1] - self._advance[0])
+            * self._stature(candidate.reading)
+            / (candidate.cycles or 1)
+        )
 
     def stride_by_stride(self, candidate: Candidate) -> Candidate:
         """With a stride that may change along the pass, smooth phases, and a course that is ready for the fit."""
         reading, cycles = candidate.reading, max(abs(candidate.cycles), 0.5)
         ladder = [reading.stretched(share) for share in STRIDE_SHARES]
-        votes = np.stack([self._votes(spans, np.array([candidate.shift]))[0] for spans in self._spans(ladder)], axis=1)
+        votes = np.stack(
+            [self._votes(spans, np.array([candidate.shift]))[0] for spans in self._spans(ladder)], axis=1
+        )
         steps = np.column_stack([self._steps(rung, candidate.cadence) for rung in ladder])
         rates = averaged(abs(steps), SETTLING_SPAN * len(steps) / cycles)
         usual = rates[:, STRIDE_SHARES.index(1)]
         haste = np.maximum(rates / (usual @ usual / usual.sum()) - MOST_HASTE, 0)
         costs = (DRIFT_COST * haste - ODD_STRIDE_COST * np.log(STRIDE_SHARES).clip(max=0)) / len(steps)
-        _, rungs, path = gather(votes - costs[..., None].astype(np.float32), steps, DRIFT_COST / (cycles * len(PHASES)), CHANGE_COST / cycles)
+        _, rungs, path = gather(
+            votes - costs[..., None].astype(np.float32),
+            steps,
+            DRIFT_COST / (cycles * len(PHASES)),
+            CHANGE_COST / cycles,
+        )
         span = SETTLING_SPAN * len(path) / cycles
         phase = smoothed(self.course.progress, path / len(PHASES), span)
 
         course = replace(self.course, advance=self.course.advance + candidate.shift * CELL)
         course = course.enlarged(1 / self._stature(reading))
         if candidate.in_place:
-            course = course.on_belt(np.polyfit(course.progress, reading.stride * phase - course.advance, 1)[0])
-        strides, accumulator = averaged(np.take(STRIDE_SHARES, rungs), span), votes[np.arange(len(path)), rungs]
-        return replace(candidate, course=course, phase=phase, strides=strides, shift=0, accumulator=accumulator)
+            course = course.on_belt(
+                np.polyfit(course.progress, reading.stride * phase - course.advance, 1)[0]
+            )
+        strides, accumulator = (
+            averaged(np.take(STRIDE_SHARES, rungs), span),
+            votes[np.arange(len(path)), rungs],
+        )
+        return replace(
+            candidate, course=course, phase=phase, strides=strides, shift=0, accumulator=accumulator
+        )
 
     def _stature(self, reading: Reading) -> float:
         """The view's unit, in the reading's body heights. A crouch makes the silhouette shorter."""

@@ -97,7 +97,11 @@ def gather(votes: Floats, steps: Ints, drift_cost: float, change_cost: float) ->
     best = np.empty(2 * phases, np.float32)
     for frame in range(frames):
         for reading in range(readings):
-            lower, same, higher = totals[frame, reading], totals[frame, reading + 1], totals[frame, reading + 2]
+            lower, same, higher = (
+                totals[frame, reading],
+                totals[frame, reading + 1],
+                totals[frame, reading + 2],
+            )
             for phase in range(phases):
                 drifted = max(same[phase], same[phase + 2]) - drift
                 changed = max(lower[phase + 1], higher[phase + 1]) - change

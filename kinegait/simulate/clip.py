@@ -69,7 +69,9 @@ class Clip:
     def events(self) -> pd.DataFrame:
         """As `Analysis.events`."""
         times = np.arange(-self.stride_time_s, self.times[-1] + self.stride_time_s, 1 / EVENT_RATE_HZ)
-        events = truth.event_table(times, self._legs(times), self._pixels(times), self._velocity, self.scenario.fps)
+        events = truth.event_table(
+            times, self._legs(times), self._pixels(times), self._velocity, self.scenario.fps
+        )
         events["gait"] = "running" if self.scenario.running else "walking"
         return events[events["time_s"].between(0, self.times[-1])].reset_index(drop=True)
 
@@ -115,12 +117,18 @@ class Clip:
         return 2 * half_length / self.scenario.speed
 
     def _phase(self, times: Floats) -> Floats:
-        start, pause, rate = self.scenario.start_phase, self.scenario.pause_s, self._velocity / self._gait.stride
+        start, pause, rate = (
+            self.scenario.start_phase,
+            self.scenario.pause_s,
+            self._velocity / self._gait.stride,
+        )
         if pause:
             halfway = start + rate * (self.times[-1] - pause) / 2
             since = times - (np.round(halfway) + PAUSE_PHASE - start) / rate
             # The walker comes to rest, and sets off again, gradually.
-            times = times - EASING_S * (np.logaddexp(0, since / EASING_S) - np.logaddexp(0, (since - pause) / EASING_S))
+            times = times - EASING_S * (
+                np.logaddexp(0, since / EASING_S) - np.logaddexp(0, (since - pause) / EASING_S)
+            )
         return start + times * rate
 
     def _legs(self, times: Floats) -> Floats:

@@ -42,9 +42,13 @@ def _foot(stride: float, steps: Floats, leaves: float, build: Build) -> Complexe
     """[phase, ankle | heel | toe] less the steady advance. `steps` are this foot's and the other's."""
     lands, pushes = np.minimum(steps / USUAL_STEP, 1.2)
     landing, leaving = LANDING_PITCH * lands, LEAVING_PITCH * (0.25 + 0.75 * pushes)
-    pitch = np.interp(PHASE, [0, 0.1, leaves - 0.22, leaves, leaves + 0.05, 1], [landing, 0, 0, leaving, leaving, landing])
+    pitch = np.interp(
+        PHASE, [0, 0.1, leaves - 0.22, leaves, leaves + 0.05, 1], [landing, 0, 0, leaving, leaving, landing]
+    )
     sole = np.exp(1j * gaussian_filter1d(pitch, SAMPLES / 80, mode="wrap"))
     heel = np.where(sole.imag > 0, 0, build.sole * (1 - sole))
     swung = np.clip((PHASE - leaves) / (1 - leaves), 0, 1)
     heel += stride * (np.sin(np.pi * swung / 2) ** 2 - PHASE) + 1j * LIFT * np.sin(np.pi * swung) ** 2
-    return np.column_stack([heel + (HEEL_BEHIND_ANKLE + 1j * ANKLE_HEIGHT) * sole, heel, heel + build.sole * sole])
+    return np.column_stack(
+        [heel + (HEEL_BEHIND_ANKLE + 1j * ANKLE_HEIGHT) * sole, heel, heel + build.sole * sole]
+    )

@@ -45,7 +45,9 @@ def on_floor(fit: Fit, equations: Equations, tolerance: float) -> None:
 
 def sliding(fit: Fit, measured: Bools) -> float:
     """The mean speed of the planted soles of the legs that were `measured`, as a share of the walker's."""
-    speeds = abs(np.gradient(fit.posed.points[:, SOLES], fit.course.progress, axis=0)) / np.ptp(fit.course.advance)
+    speeds = abs(np.gradient(fit.posed.points[:, SOLES], fit.course.progress, axis=0)) / np.ptp(
+        fit.course.advance
+    )
     planted = _planted_soles(fit) * np.repeat(measured, 2, axis=1)
     return float((speeds * planted).sum() / max(planted.sum(), 1))
 
