@@ -18,7 +18,19 @@ FORMATS = ("csv", "mot", "trc", "c3d")
 
 
 def check_formats(formats: Collection[str], opensim_model: str, settings: Settings) -> None:
-    """Raise, before any work is done, for what `write_extras` would refuse."""
+    """Raise `InputError`, before any work is done, for what `write_extras` would refuse.
+
+    Parameters
+    ----------
+    formats, opensim_model
+        As for `write_extras`.
+    settings : Settings
+        Those that the recording will be measured with.
+
+    Examples
+    --------
+    >>> check_formats(["csv", "trc"], "rajagopal", Settings(height_m=1.72))
+    """
     if unknown := sorted(set(formats) - set(FORMATS)):
         raise InputError(f"There is no export format {unknown[0]!r}. Choose from {', '.join(FORMATS)}.")
     knee_sign(opensim_model)
@@ -40,9 +52,32 @@ def write_extras(
     opensim_model: str = "rajagopal",
     **page: Any,
 ) -> None:
-    """`name` heads the report. `source` is the recording, if it is not at `analysis.source`.
+    """Write what `kinegait extract` adds to a result on request.
 
-    `page` holds keywords of `write_report`, with None for those that were not given.
+    Parameters
+    ----------
+    analysis : Analysis
+    folder : path
+    name : str, optional
+        The result's name, which heads the report.
+    source : path or array, optional
+        The recording, if it is not at `analysis.source`.
+    report, overlay : bool
+        Whether to write report.html, with the stride tables, and overlay.webm.
+    formats : collection of {"csv", "mot", "trc", "c3d"}
+    opensim_model : str
+        As for `write_mot`.
+    **page
+        `title`, `date`, `notes`, `affected_side` and `pictures`, as for `write_report`. None is the default.
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> analysis = kinegait.extract(simulate().masks, fps=30)
+    >>> write_extras(analysis, "out", report=True, title="First visit")
+    >>> sorted(file.name for file in Path("out").iterdir())
+    ['cycles.csv', 'mean_cycle.csv', 'report.html', 'strides.csv']
     """
     check_formats(formats, opensim_model, analysis.settings)
     if "mot" in formats:

@@ -82,7 +82,23 @@ def write_visits(visits: Sequence[Analysis], path: str | Path, names: Sequence[s
 def write_comparison(
     before: Analysis, after: Analysis, path: str | Path, names: tuple[str, str] | None = None
 ) -> None:
-    """`write_visits` for two visits."""
+    """`write_visits` for two visits.
+
+    Parameters
+    ----------
+    before, after : Analysis
+    path : path
+    names : pair of str, optional
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> analysis = kinegait.extract(simulate().masks, fps=30)
+    >>> write_comparison(analysis, analysis, "change.html")
+    >>> "Nothing that was measured both times changed" in Path("change.html").read_text(encoding="utf-8")
+    True
+    """
     write_visits([before, after], path, names)
 
 

@@ -19,7 +19,22 @@ WALK_COLUMNS = ("name", *WALK_FACTS, *pooled_parameters([], height_m=1), "warnin
 
 
 def write_stride_tables(analysis: Analysis, folder: str | Path) -> None:
-    """Write strides.csv, cycles.csv and mean_cycle.csv."""
+    """Write strides.csv, cycles.csv and mean_cycle.csv.
+
+    Parameters
+    ----------
+    analysis : Analysis
+    folder : path
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> analysis = kinegait.extract(simulate().masks, fps=30)
+    >>> write_stride_tables(analysis, "out")
+    >>> len(pd.read_csv("out/mean_cycle.csv"))
+    101
+    """
     angles, events = analysis.angles, analysis.events
     write_csv(Path(folder, "strides.csv"), stride_table(angles, events, analysis.settings.height_m))
     write_csv(Path(folder, "cycles.csv"), gait_cycles(angles, events))

@@ -26,7 +26,21 @@ BATCH = 8
 
 
 def write_video(path: str | Path, frames: Iterable[Image], fps: float) -> None:
-    """Write BGR frames of one size as .webm or .mp4, one at a time."""
+    """Write a video, holding only a few frames at a time.
+
+    Parameters
+    ----------
+    path : path
+        A .webm file, which browsers play, or an .mp4.
+    frames : iterable of arrays
+        BGR pictures of one size.
+    fps : float
+
+    Examples
+    --------
+    >>> from kinegait.simulate import simulate
+    >>> write_video("walk.mp4", simulate(duration_s=0.5).frames(), fps=30)
+    """
     suffix = Path(path).suffix.lower()
     if suffix not in CODECS:
         raise InputError(f"Cannot write {path}: a video's name must end in {' or '.join(CODECS)}.")

@@ -16,7 +16,8 @@ HARMONICS, ROUGHNESS = np.arange(1, 6), 1e-4
 # Where each leg is seen to do as the other did, less is enough.
 PERIODS, PERIODS_IF_EVEN = np.linspace(0.55, 1.12, 115), np.linspace(1.05, 1.35, 61)
 # A walk closes into a cycle if that leaves less than this share of its angles' variance unexplained.
-MOST_MISFIT = 0.015
+# Two real legs are less alike than one is to itself.
+MOST_MISFIT, MOST_MISFIT_IF_EVEN = 0.015, 0.03
 
 
 def mean_of_seen(values: Floats) -> Floats:
@@ -60,14 +61,16 @@ def period_from_curves(clock: Floats, left: Floats, right: Floats) -> float:
     It is the one at which the legs' [frame, joint] angles close most smoothly into a cycle, whatever its
     shape. A walk too short for that may still close if the right leg repeats the left half a cycle on.
     """
-    period = _closing_period(clock, np.zeros(len(clock)), np.hstack([left, right]), PERIODS)
+    period = _closing_period(clock, np.zeros(len(clock)), np.hstack([left, right]), PERIODS, MOST_MISFIT)
     if np.isnan(period):
         lags = np.repeat([0, 0.5], len(clock))
-        period = _closing_period(np.tile(clock, 2), lags, np.vstack([left, right]), PERIODS_IF_EVEN)
+        period = _closing_period(
+            np.tile(clock, 2), lags, np.vstack([left, right]), PERIODS_IF_EVEN, MOST_MISFIT_IF_EVEN
+        )
     return period
 
 
-def _closing_period(clock: Floats, lags: Floats, curves: Floats, shares: Floats) -> float:
+def _closing_period(clock: Floats, lags: Floats, curves: Floats, shares: Floats, most_misfit: float) -> float:
     """`lags` are added to the samples' phases, in cycles."""
     curves = curves[:, np.isfinite(curves).mean(axis=0) > 0.8]
     seen = np.isfinite(curves).all(axis=1)
@@ -82,7 +85,7 @@ def _closing_period(clock: Floats, lags: Floats, curves: Floats, shares: Floats)
     )
     fitted = basis @ np.linalg.solve(basis.mT @ basis + penalty, basis.mT @ curves)
     best = ((curves - fitted) * curves).sum(axis=(1, 2)).argmin()  # the misfit plus the penalty
-    closes = ((curves - fitted[best]) ** 2).sum() < MOST_MISFIT * len(clock) * curves.var(axis=0).sum()
+    closes = ((curves - fitted[best]) ** 2).sum() < most_misfit * len(clock) * curves.var(axis=0).sum()
     return periods[best] if closes and 0 < best < len(periods) - 1 else np.nan
 
 
