@@ -4,6 +4,7 @@ from .extras import write_extras as write_extras
 from .opensim import write_mot as write_mot
 from .opensim import write_trc as write_trc
 from .overlay import write_overlay as write_overlay
+from .overview import overview_figure as overview_figure
 from .report import write_comparison as write_comparison
 from .report import write_report as write_report
 from .report import write_visits as write_visits

@@ -22,7 +22,7 @@ EVEN_CONTRAST = single(15)
 
 @kernel
 def enlarge(odds: Image, told: Image, gain: float, evidence: Image) -> None:
-    """Fill `evidence` with the cells' odds times `gain`, interpolated, and with 0 where they are not `told`."""
+    """Fill `evidence` with the cells' odds times `gain`, interpolated, or 0 where they are not `told`."""
     rows, columns = odds.shape
     factor, scaled = np.int32(16 * gain), np.empty((rows, columns), np.int16)
     for row in range(rows):

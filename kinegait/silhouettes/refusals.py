@@ -86,6 +86,8 @@ def weigh(detections: Detections, tracks: list[Track], brightness: float) -> Sig
         signs[Refusal.TOO_SMALL] = 1.3 if travels and not is_large else 0.0
         if is_large and len(main) > np.count_nonzero(people) / 3:
             signs[Refusal.HEAD_ON] = max(signs[Refusal.HEAD_ON], _approach(main))
+    # Among many figures, one is bound to grow.
+    signs[Refusal.HEAD_ON] = min(signs[Refusal.HEAD_ON], 1.0 if signs[Refusal.CROWD] > 1.2 else 1.6)
     return {refusal: min(float(weight), 2.0) for refusal, weight in signs.items()}
 
 
