@@ -51,12 +51,12 @@ def verdicts(
     table[["measured", "right", *FALSE_ACCEPTS]] = False
     if len(gallery) and len(measured):
         matcher = Matcher(signatures(gallery, features), gallery["subject"], population)
-        comparison = matcher.compare(signatures(measured, features), numbered(measured[by]))
+        scores = matcher.scores(signatures(measured, features), numbered(measured[by]))
         subjects = measured.groupby(by)["subject"].first()
         table.loc[subjects.index, "measured"] = subjects.isin(matcher.people)
-        table.loc[subjects.index, "right"] = subjects == matcher.people[comparison.scores.argmax(axis=1)]
+        table.loc[subjects.index, "right"] = subjects == matcher.people[scores.argmax(axis=1)]
         for rate in FALSE_ACCEPTS:
-            table.loc[subjects.index, rate] = matcher.accepts(comparison, rate)
+            table.loc[subjects.index, rate] = matcher.accepts(scores, rate)
     return table
 
 

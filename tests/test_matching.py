@@ -38,7 +38,7 @@ def with_uncertainty(signatures, times=(1, 1, 1)):
 
 
 def rank_one(matcher, probes, groups=None):
-    return np.mean(matcher.compare(probes, groups).scores.argmax(axis=1) == np.arange(len(matcher.people)))
+    return np.mean(matcher.scores(probes, groups).argmax(axis=1) == np.arange(len(matcher.people)))
 
 
 def test_with_gaussian_tails_a_score_is_the_log_likelihood_ratio(monkeypatch):
@@ -55,9 +55,7 @@ def test_with_gaussian_tails_a_score_is_the_log_likelihood_ratio(monkeypatch):
         )
         for shared in (between, 0 * between)
     )
-    assert Matcher(enrolled, names(3)).compare(probes).scores[0, 0] == pytest.approx(
-        same - different, rel=1e-3
-    )
+    assert Matcher(enrolled, names(3)).scores(probes)[0, 0] == pytest.approx(same - different, rel=1e-3)
 
 
 def test_other_clothes_do_not_make_full_worse_than_dynamic():
@@ -70,10 +68,10 @@ def test_other_clothes_do_not_make_full_worse_than_dynamic():
 
 def test_missing_features_cost_only_the_walks_that_lack_them():
     enrolled, probes = crowd(100, 2)[..., :DYNAMIC]
-    whole = Matcher(enrolled, names(100)).compare(probes).scores
+    whole = Matcher(enrolled, names(100)).scores(probes)
     ankle = np.char.startswith(POPULATION.names[:DYNAMIC], "ankle_")
     enrolled[:20, ankle] = probes[10:30, ankle] = np.nan
-    scores = Matcher(enrolled, names(100)).compare(probes).scores
+    scores = Matcher(enrolled, names(100)).scores(probes)
     assert scores[30:, 20:] == pytest.approx(whole[30:, 20:], abs=1)
     assert np.mean(scores[:30].argmax(axis=1) == np.arange(30)) >= 0.5
 

@@ -95,7 +95,7 @@ class Identification:
                 return pd.DataFrame(index=split.probes)
             signatures, places = gather(enrolled, gallery)
             matcher = Matcher(signatures, walks.subjects[gallery][places])
-            return pd.DataFrame(matcher.compare(*gather(probes, split.probes)).scores, columns=matcher.people)
+            return pd.DataFrame(matcher.scores(*gather(probes, split.probes)), columns=matcher.people)
 
         result = _run(walks, protocol, _failures(walks.features), score)
         return replace(result, refusals=_failures(judged))

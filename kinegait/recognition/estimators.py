@@ -148,7 +148,7 @@ class GaitMatcher(ClassifierMixin, BaseEstimator):
     def _scores(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
         signatures = validate_data(self, X, reset=False, ensure_all_finite="allow-nan", dtype=float)
-        return self.matcher_.compare(signatures).scores
+        return self.matcher_.scores(signatures)
 
     def __sklearn_tags__(self) -> Tags:
         tags: Any = super().__sklearn_tags__()

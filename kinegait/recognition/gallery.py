@@ -245,9 +245,9 @@ class Gallery:
                 slice(first, first + PROBES_AT_ONCE),
                 groups // PROBES_AT_ONCE == first // PROBES_AT_ONCE,
             )
-            everyone = matcher.compare(rows[walks], groups[walks] - first)
-            best[batch] = np.argsort(-everyone.scores, axis=1, kind="stable")[:, :top]
-            scores[batch] = np.take_along_axis(everyone.scores, best[batch], axis=1)
+            everyone = matcher.scores(rows[walks], groups[walks] - first)
+            best[batch] = np.argsort(-everyone, axis=1, kind="stable")[:, :top]
+            scores[batch] = np.take_along_axis(everyone, best[batch], axis=1)
             accepted[batch, 0] = matcher.accepts(everyone, false_accept)
         probe, place = np.indices(shape).reshape(2, -1)
         columns = {

@@ -20,7 +20,7 @@ RUNNERS_UP = 10
 
 @dataclass(frozen=True)
 class Impostors:
-    """The Gaussian of an impostor's relative score against one person, for each of GALLERY_SIZES."""
+    """The Gaussian of an impostor's score against one person, over their scale, for each of GALLERY_SIZES."""
 
     middles: list[float]
     spreads: list[float]

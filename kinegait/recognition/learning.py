@@ -31,7 +31,7 @@ FOLDS, GALLERIES, LEAST_PEOPLE = 4, 6, 8
 # The impostors' Gaussian is drawn through these quantiles: only the closest people matter.
 TAIL = (0.75, 0.98)
 # Other people may be more alike than those learnt from, by this many of its standard deviations.
-ALIKE = 0.35
+ALIKE = 0.2
 # The ridge penalties tried, in walks, and the share of its variance that a feature's map must explain.
 PENALTIES, LEAST_EXPLAINED = (10, 30, 100, 300), 0.3
 
@@ -248,6 +248,6 @@ def _impostor_scores(
             known = np.isin(sample.people, chosen[:enrolled])
             if known.any() and (probes := inside & unseen & ~known).any():
                 matcher = Matcher(sample.signatures[known & first], sample.people[known & first], population)
-                comparison = matcher.compare(sample.signatures[probes], numbered(sample.sessions[probes]))
-                scores += comparison.relative.ravel().tolist()
+                found = matcher.scores(sample.signatures[probes], numbered(sample.sessions[probes]))
+                scores += (found / matcher.scales).ravel().tolist()
     return scores

@@ -7,7 +7,7 @@ Student's, so that one wild feature or one changed garment does not outweigh the
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -111,19 +111,6 @@ class Axes:
         return credit * places, credit * noise
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
-    """[probe, person] scores: log likelihood ratios. usual: about what they would be for the same person."""
-
-    scores: Floats
-    usual: Floats
-
-    @property
-    def relative(self) -> Floats:
-        """On one scale for sharp and vague walks, among which impostors reach higher and lower scores."""
-        return self.scores / (self.usual + LEAST_INFORMATION)
-
-
 class Matcher:
     """Scores probes against people, each enrolled by one walk or more.
 
@@ -143,31 +130,48 @@ class Matcher:
         self.centre = mean_of_seen(self.enrolled.means)
         self._prepared: dict[bytes, list[tuple[Ints, Ints, Axes, tuple[Floats, Floats]]]] = {}
 
-    def compare(self, signatures: Floats, groups: Ints | None = None) -> Comparison:
-        """Walks with the same number in `groups` are one probe."""
+    def scores(self, signatures: Floats, groups: Ints | None = None) -> Floats:
+        """[probe, person] log likelihood ratios. Walks with the same number in `groups` are one probe."""
         groups = np.arange(len(signatures)) if groups is None else groups
         probes = Pooled.of(signatures, groups, self.population)
         if probes.means.shape[1] != len(self.centre):
             raise InputError("Dynamic and full signatures cannot be matched with each other.")
-        sums = np.zeros((2, len(probes.means), len(self.people)))
-        for part, places in self.population.parts.items():
-            for known, rows in _by_known_features(probes.means, places[places < len(self.centre)]):
+        scores = np.zeros((len(probes.means), len(self.people)))
+        for weight, places in self._parts:
+            for known, rows in _by_known_features(probes.means, places):
                 for members, shared, axes, belief in self._beliefs(known):
                     seen = axes.project(probes.select(rows, shared), self.centre[shared])
-                    sums[:, rows[:, None], members] += PART_WEIGHTS[part] * _log_ratios(
-                        *seen, *belief, axes.between
-                    )
-        scores, usual = sums
+                    scores[np.ix_(rows, members)] += weight * _log_ratios(*seen, *belief, axes.between)
         scores[np.isnan(probes.means).all(axis=1)] = NO_SCORE
         scores[:, np.isnan(self.enrolled.means).all(axis=1)] = NO_SCORE
-        return Comparison(scores, usual)
+        return scores
 
-    def accepts(self, comparison: Comparison, false_accept: float) -> Bools:
-        """[probe] whether its best score is one that only this share of impostors reach."""
+    def accepts(self, scores: Floats, false_accept: float) -> Bools:
+        """[probe] whether the best of its `scores` is one that only this share of impostors reach."""
         kind = "dynamic" if len(self.centre) == self.population.dynamic_size else "full"
-        impostors, relative = Impostors(*self.population.impostors[kind]), comparison.relative
-        best = relative[np.arange(len(relative)), comparison.scores.argmax(axis=1)]
+        impostors, relative = Impostors(*self.population.impostors[kind]), scores / self.scales
+        best = relative[np.arange(len(scores)), scores.argmax(axis=1)]
         return np.asarray(best > impostors.thresholds(relative, false_accept))
+
+    @cached_property
+    def scales(self) -> Floats:
+        """[person] about what they would score themselves. Impostors reach higher against sharper walks.
+
+        It is never below the gallery's mean, or a vague walk would let in whoever resembles it by chance.
+        """
+        own = np.full(len(self.people), LEAST_INFORMATION)
+        for weight, places in self._parts:
+            for members, _, axes, (_, doubt) in self._beliefs(places):
+                noise = (axes.session + axes.within).sum(axis=0)
+                own[members] += weight * np.log((axes.between + noise) / (doubt + noise)).sum(axis=1) / 2
+        return np.maximum(own, own.mean())
+
+    @property
+    def _parts(self) -> list[tuple[float, Ints]]:
+        return [
+            (PART_WEIGHTS[part], places[places < len(self.centre)])
+            for part, places in self.population.parts.items()
+        ]
 
     def _beliefs(self, known: Ints) -> list[tuple[Ints, Ints, Axes, tuple[Floats, Floats]]]:
         """For probes with these features: some people, the features that they have too, and their axes."""
@@ -182,28 +186,26 @@ class Matcher:
 
 
 def _log_ratios(places: Floats, noise: Floats, expected: Floats, doubt: Floats, between: Floats) -> Floats:
-    """[2, probe, person] the fields of a `Comparison`.
+    """[probe, person], from the probes' `places` and `noise`, and the people's `expected` and `doubt`.
 
-    A score is the log density of a probe as the person's, with the variance doubt + noise about `expected`,
-    less that as an impostor's, with the variance between + noise about 0.
+    The log density of a probe as the person's, with the variance doubt + noise about `expected`, less
+    that as an impostor's, with the variance between + noise about 0.
     """
 
     def log_density(misses: Floats, variances: Floats) -> Floats:
         distance, axes = np.einsum("...k,...k->...", misses, misses / variances), misses.shape[-1]
-        peak = -np.log(variances) @ np.ones(axes, np.float32) / 2
-        return np.stack(
-            [peak - (DEGREES_OF_FREEDOM + axes) / 2 * np.log1p(distance / DEGREES_OF_FREEDOM), peak]
-        )
+        spread = np.log(variances) @ np.ones(axes, np.float32)
+        return -(spread + (DEGREES_OF_FREEDOM + axes) * np.log1p(distance / DEGREES_OF_FREEDOM)) / 2
 
-    own = np.empty((2, len(places), len(expected)))
+    own = np.empty((len(places), len(expected)))
     probes, people = max(1, CHUNK // expected.size), CHUNK // len(between)
     for row in range(0, len(places), probes):
         for column in range(0, len(expected), people):
             these, those = slice(row, row + probes), slice(column, column + people)
-            own[:, these, those] = log_density(
+            own[these, those] = log_density(
                 places[these, None] - expected[those], noise[these, None] + doubt[those]
             )
-    return own - log_density(places, between + noise)[..., None]
+    return own - log_density(places, between + noise)[:, None]
 
 
 def too_vague(signatures: Floats, population: Population | None = None) -> Bools:
