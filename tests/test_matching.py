@@ -43,6 +43,7 @@ def rank_one(matcher, probes, groups=None):
 
 def test_with_gaussian_tails_a_score_is_the_log_likelihood_ratio(monkeypatch):
     monkeypatch.setattr(matching, "DEGREES_OF_FREEDOM", 1e7)
+    monkeypatch.setitem(matching.PART_WEIGHTS, "trunk", 1)
     enrolled, probes = crowd(3, 2)[..., :DYNAMIC]
     between = POPULATION.between[:DYNAMIC, :DYNAMIC]
     total = between + (POPULATION.session + POPULATION.within)[:DYNAMIC, :DYNAMIC]

@@ -21,9 +21,9 @@ from kinegait.recognition.migration import Migration, same_kind
 from kinegait.recognition.population import Population, same_part
 
 # The share of each correlation that is believed. There are many passes, fewer sessions and few people.
-WITHIN_TRUST, SESSION_TRUST, BETWEEN_TRUST = 0.85, 0.7, 0.4
-# A walk that strays no more than this share of what is usual gains no further weight by it.
-LEAST_STRAYING = 0.3
+WITHIN_TRUST, SESSION_TRUST, BETWEEN_TRUST = 0.85, 0.8, 0.55
+# A walk's weight halves where it strays this many times as far, in variance, as is usual.
+LEAST_STRAYING = 1.0
 # No feature repeats more closely than this share of its variance, whatever one data set may suggest.
 LEAST_NOISE_SHARE = 0.01
 NOISE_POWERS = (1.0, 6.0)

@@ -24,10 +24,12 @@ from kinegait.recognition.migration import shipped_migration
 from kinegait.recognition.population import Population, shipped_population
 
 # What each part's log likelihood ratio counts. Shape is mostly clothes, in which people change and match.
-PART_WEIGHTS = {"gait": 1.0, "trunk": 0.7, "arms": 0.5, "head": 0.1, "torso": 0.1, "legs": 0.1, "shoes": 0.1}
+PART_WEIGHTS = {"gait": 1.0, "trunk": 0.7, "arms": 0.5, "head": 0.2, "torso": 0.1, "legs": 0.1, "shoes": 0.1}
 DEGREES_OF_FREEDOM = 6
 # A pass counts less once it strays from its person's median by more than this, in usual variances.
 MOST_STRAYING = 1.0
+# The axes mix the joints, so one that is this many times noisier than their mean is better left out.
+MOST_UNEVEN = 2.5
 # In nats. A usual walk has about 20, and one with less than this fits most people.
 LEAST_INFORMATION = 3.0
 # The score of a person or a probe of whom nothing was measured.
@@ -56,6 +58,7 @@ class Pooled:
         session, within = (noise[:, :size] for noise in population.noise(uncertainty))
         migration: Floats = np.nan_to_num(uncertainty[:, -1:]) * np.ones(size)
         features[(migration > 0) & np.isin(population.names[:size], shipped_migration().guessed)] = np.nan
+        features[session > MOST_UNEVEN * session[:, [population.dynamic_size - 1]]] = np.nan
         if np.array_equal(groups, np.arange(len(groups))):
             return cls(features, session, within, migration)
         weights = 1 / (within * _straying(features, groups, population))

@@ -12,7 +12,7 @@ from kinegait.recognition.features import PARTS, STRIDE, part_of
 
 COVARIANCES = ("between", "session", "within")
 # A walk is taken to be no more than this many times better or worse than usual, in variance.
-LEAST_NOISE, MOST_NOISE = 0.5, 100.0
+LEAST_NOISE, MOST_NOISE = 0.8, 100.0
 # `within` is of a walk of this many cycles. More than the most average no further: errors persist.
 USUAL_CYCLES, FEWEST_CYCLES, MOST_CYCLES = 2.0, 0.5, 8.0
 
