@@ -166,7 +166,11 @@ def two_passes(second, **changes):
 
 @pytest.mark.parametrize(
     ("second", "changes", "reason"),
-    [(drawn_walk(hidden=range(99)), {}, "both thighs"), (drawn_walk(), {"gait": "running"}, "runs")],
+    [
+        (drawn_walk(hidden=range(99)), {}, "both thighs"),
+        (drawn_walk(), {"gait": "running"}, "runs"),
+        (replace(drawn_walk(), angles=drawn_walk().angles.eval("advance = 2 * advance")), {}, "too long"),
+    ],
 )
 def test_a_poor_or_running_pass_is_left_out_and_costs_no_other(second, changes, reason):
     said = []

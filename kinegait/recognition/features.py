@@ -13,6 +13,8 @@ from kinegait.trajectories import Trajectories
 
 # The last of the dynamic features, which come first. It stands for speed, and needs no frame rate.
 STRIDE = "stride_length"
+# In body heights. Even race walkers stay below this.
+LONGEST_STRIDE = 1.5
 # The cycle starts at this harmonic's peak, so these are zero for everyone.
 CONSTANT = {"hip_h1_imaginary", "hip_h1_phase", "hip_h1_weighted"}
 # No features, but how well they are known: each joint's usual uncertainty, the number of cycles measured,
@@ -45,6 +47,8 @@ def describe_walk(walk: Trajectories) -> dict[str, float]:
     if walk.gait != "walking":
         raise NoWalkError("The person runs, and signatures are of walking. Film a walk.", cause="running")
     harmonics = fit_harmonics(walk)
+    if harmonics.stride > LONGEST_STRIDE:
+        raise NoWalkError("The strides are too long for walking, which signatures are of.", cause="running")
     motion = {f"{curve}_mean": mean for curve, mean in harmonics.means.items()} | {STRIDE: harmonics.stride}
     for (curve, n), amplitude in zip(TERMS, harmonics.amplitudes, strict=True):
         motion |= {f"{curve}_h{n}_real": amplitude.real, f"{curve}_h{n}_imaginary": amplitude.imag}
