@@ -15,7 +15,8 @@ import pytest
 from click.testing import CliRunner
 
 import kinegait
-from kinegait.batch import map_inputs, prepare_inputs
+from kinegait.batch import map_inputs
+from kinegait.batch.settings import prepare_inputs
 from kinegait.batch.workers import count_jobs
 from kinegait.cli import main
 from kinegait.cli.overwriting import refuse_to_overwrite

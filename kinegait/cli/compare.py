@@ -27,7 +27,8 @@ def compare(visits: tuple[str, ...], output: Path, jobs: int, **settings: Any) -
     Each visit is one recording, or a result folder that `extract` wrote. Give the earliest first.
     """
     from kinegait import export, files
-    from kinegait.batch import check_settings, extract_many
+    from kinegait.batch import extract_many
+    from kinegait.batch.settings import check_settings
     from kinegait.sources import find_inputs
 
     if len(visits) < 2:

@@ -37,7 +37,7 @@ def enroll(
     A MANIFEST is a CSV with the columns path and subject. One walk a person is enough; more are better.
     A gait signature is biometric data: enrol only people who have agreed to it.
     """
-    from kinegait.batch import check_settings
+    from kinegait.batch.settings import check_settings
     from kinegait.recognition import Gallery
     from kinegait.recognition.measuring import labelled_inputs
 

@@ -48,7 +48,7 @@ def evaluate(
     jobs: int,
 ) -> None:
     """Measure recognition rates, side by side, as tables and plots."""
-    from kinegait.batch import check_settings
+    from kinegait.batch.settings import check_settings
     from kinegait.evaluation import METHODS
     from kinegait.evaluation import evaluate as run_study
     from kinegait.evaluation.report import FILES, SUMMARY

@@ -75,7 +75,10 @@ def extract(
     folder, or a manifest (CSV). Inputs whose results are up to date are skipped. A saved result that lies
     in the output folder is corrected in place.
     """
-    from kinegait.batch import OutputFolder, check_exports, connect, prepare_inputs
+    from kinegait.batch.extras import check_exports
+    from kinegait.batch.output import OutputFolder
+    from kinegait.batch.settings import prepare_inputs
+    from kinegait.batch.workers import connect
 
     chosen = sorted({name for names in formats for name in names.lower().replace(",", " ").split()})
     page = {name: value for name in PAGE_OPTIONS if (value := settings.pop(name)) is not None}

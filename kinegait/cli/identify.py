@@ -48,7 +48,7 @@ def identify(
 
     An INPUT is anything that `extract` takes, or a result that it saved.
     """
-    from kinegait.batch import prepare_inputs
+    from kinegait.batch.settings import prepare_inputs
     from kinegait.recognition import Gallery
 
     messages = Messages()

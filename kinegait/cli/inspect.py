@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--person", default=1, help="As for `extract`.")
 def inspect(recording: str, output: Path, **settings: Any) -> None:
     """Draw who was found in one recording, then the silhouettes, votes and fit of each pass."""
-    from kinegait.batch import check_settings
+    from kinegait.batch.settings import check_settings
     from kinegait.export import overview_figure, stage_figures
     from kinegait.files import atomic_path
 

@@ -46,7 +46,7 @@ def signature(
 
     An INPUT is anything that `extract` takes, or a result that it saved.
     """
-    from kinegait.batch import prepare_inputs
+    from kinegait.batch.settings import prepare_inputs
     from kinegait.recognition import Layout, signature_table
 
     with checking_the_call():

@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from kinegait.analysis import Analysis
-from kinegait.batch import Outcome, fingerprint, map_inputs, prepare_inputs
+from kinegait.batch import Outcome, map_inputs
+from kinegait.batch.fingerprints import fingerprint
+from kinegait.batch.settings import prepare_inputs
 from kinegait.conventions import Floats
 from kinegait.errors import InputError, KinegaitError, NoWalkError
 from kinegait.recognition.matching import too_vague

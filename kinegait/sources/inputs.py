@@ -47,9 +47,23 @@ class Input:
 
 
 def find_inputs(inputs: Any) -> list[Input]:
-    """Every recording in one or many of: a path, a manifest, a data set's root, an array, an Analysis.
+    r"""Every recording in one or many of: a path, a manifest, a data set's root, an array, an Analysis.
 
     Only a faulty manifest raises. Whatever else is wrong with an input shows when it is opened.
+
+    Parameters
+    ----------
+    inputs : path, array, Analysis, or a list of them
+
+    Returns
+    -------
+    list of Input
+
+    Examples
+    --------
+    >>> _ = Path("people.csv").write_text("path,subject,Height (m)\nana.mp4,007,1.68")
+    >>> [(item.name, item.subject, item.settings) for item in find_inputs(["people.csv", "bo.mov"])]
+    [('ana', '007', {'height_m': 1.68}), ('bo', None, {})]
     """
     found: list[Input] = []
     for place, given in enumerate(inputs if _is_many(inputs) else [inputs]):

@@ -103,7 +103,18 @@ def lacks_times(path: Path) -> bool:
 
 
 def read_background(source: Source) -> Image:
-    """The empty scene in BGR, from a picture or as the median of a clip's first seconds."""
+    """The empty scene in BGR, from a picture or as the median of a clip's first seconds.
+
+    Parameters
+    ----------
+    source : path or array
+        One picture, or anything that `open_recording` takes. An array is RGB.
+
+    Examples
+    --------
+    >>> read_background(np.full((90, 160, 3), (200, 120, 40), np.uint8))[0, 0].tolist()
+    [40, 120, 200]
+    """
     if isinstance(source, np.ndarray) and (source.ndim == 2 or source.shape[2:] in ((3,), (4,))):
         source = source[None]
     frames = islice(_open_stream(source).read(SAMPLE_STEP), BACKGROUND_SAMPLES)

@@ -26,11 +26,21 @@ FLAGS = dict.fromkeys(NO_NUMBER, None) | {
 
 
 def read_table(path: str | Path, required_columns: Sequence[str], *, as_typed: bool = False) -> pd.DataFrame:
-    """Every cell as trimmed text, "" where empty, indexed by line number.
+    r"""Every cell as trimmed text, "" where empty, indexed by line number.
 
-    The header is the first line with all the required columns. Names are put in lower case with
-    underscores, so that "Height (m)" is `height_m`. With `as_typed` they stay as they are, and cells
-    under no name get one, for a table that will be written back.
+    Parameters
+    ----------
+    path : path
+    required_columns : sequence of str
+        The header is the first line with all of these. Names are put in lower case with underscores.
+    as_typed : bool
+        Keep the names as they are, and give one to cells under none, for a table that will be written back.
+
+    Examples
+    --------
+    >>> _ = Path("people.csv").write_text("Spring term\nSubject;Height (m)\n007;1,68")
+    >>> read_table("people.csv", ["subject"]).to_dict("index")
+    {3: {'subject': '007', 'height_m': '1,68'}}
     """
     path = Path(path)
     try:
@@ -64,7 +74,20 @@ def read_table(path: str | Path, required_columns: Sequence[str], *, as_typed: b
 
 
 def number_column(table: pd.DataFrame, column: str) -> Floats:
-    """A column of `read_table` as numbers, with a decimal point or comma; NaN where empty."""
+    r"""A column as numbers, with a decimal point or comma; NaN where empty.
+
+    Parameters
+    ----------
+    table : DataFrame
+        From `read_table`.
+    column : str
+
+    Examples
+    --------
+    >>> _ = Path("people.csv").write_text("subject;height\nana;1,68\nbo;n/a")
+    >>> number_column(read_table("people.csv", ["height"]), "height").tolist()
+    [1.68, nan]
+    """
     cells = table[column]
     plain = cells.str.replace(",", ".").str.replace("\N{MINUS SIGN}", "-")
     numbers = pd.to_numeric(plain, errors="coerce").to_numpy(float)
