@@ -56,7 +56,7 @@ SOURCE = """\
 # A sole that the fit lays flat reads the same in everyone, which says nothing of how well it is known.
 LEAST_SD_DEG = 1.5
 # In the gait labs' SDs, the departure that makes a patient's true value plainly abnormal.
-PLAIN_SDS = 7
+PLAIN_SDS = 4.5
 
 
 @dataclass(frozen=True)
