@@ -229,7 +229,7 @@ def test_a_reports_text_outlasts_corrections_but_not_the_recording():
 def test_an_option_that_is_left_out_is_withdrawn():
     film("a.mp4")
     extract("a.mp4", "--swap-sides", "--height-m", "1.7", "--export", "csv,trc")
-    extract("a.mp4")
+    assert "The trc files were removed" in extract("a.mp4").stderr
     assert kinegait.load("out/a").settings.given() == {"fps": 20}
     assert {Path(name).suffix for name in visible("out/a")} == {".csv", ".json"}
 

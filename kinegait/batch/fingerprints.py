@@ -3,7 +3,6 @@
 import hashlib
 from contextlib import suppress
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +39,7 @@ def digest(*values: Any) -> str:
 def _program() -> str:
     """The code and the shipped models: two installs from a repository may share one version number."""
     program = hashlib.sha256(repr(versions()).encode())
-    for file in sorted(Path(str(files("kinegait"))).rglob("*")):
+    for file in sorted(Path(__file__).parents[1].rglob("*")):
         if "__pycache__" not in file.parts and file.is_file():
             program.update(file.read_bytes())
     return program.hexdigest()

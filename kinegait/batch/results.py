@@ -22,6 +22,7 @@ from kinegait.sources.saved import ANGLES, SUMMARY
 
 GONE = "The recording has gone, so its saved result was used."
 DROPPED = "The earlier result was replaced. Ask anew for what it had besides: {}."
+NO_HEIGHT = "The {} files were removed, because the result has no height any more. Give --height-m."
 OLD_OVERLAY = f"{OVERLAY} does not show the corrections. It cannot be drawn again without the recording."
 
 
@@ -108,9 +109,15 @@ class _Update:
             return self._write(analysis, replace(receipt, extras=extras), missing(present, extras), keep)
         extras = combined(possible(present, analysis), self.extras)
         receipt = replace(receipt, extras=extras)
+        lost = [name for name in present["formats"] if name not in extras["formats"]]
+        notes = [NO_HEIGHT.format(" and ".join(lost))] if lost else []
         if present["overlay"] and self._recording(analysis) is None:
-            return [OLD_OVERLAY, *self._write(analysis, receipt, extras | {"overlay": False}, {OVERLAY})]
-        return self._write(analysis, receipt, extras)
+            return [
+                *notes,
+                OLD_OVERLAY,
+                *self._write(analysis, receipt, extras | {"overlay": False}, {OVERLAY}),
+            ]
+        return notes + self._write(analysis, receipt, extras)
 
     def _write(
         self, analysis: Analysis, receipt: Receipt, extras: Extras, keep: Collection[str] = ()

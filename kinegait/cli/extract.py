@@ -24,9 +24,7 @@ from kinegait.cli.options import (
 @fps_option
 @click.option("--height-m", type=float, help="The walker's height in metres, for lengths and speeds.")
 @click.option(
-    "--background",
-    type=EXISTING_FILE,
-    help="A picture or clip of the empty scene. A treadmill video needs one.",
+    "--background", type=EXISTING_FILE, help="A picture or clip of the empty scene, if you have one."
 )
 @click.option("--template", type=EXISTING_FILE, help="A motion template from `kinegait template build`.")
 @click.option(
