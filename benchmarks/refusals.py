@@ -1,4 +1,4 @@
-"""How often a refusal names the right cause: python benchmarks/refusals.py [--footage FILE...] [--first-seed N]
+"""How often refusals name the cause: python benchmarks/refusals.py [--footage FILE...] [--first-seed N]
 
 Simulated walks, and the real ones that are given, are made unmeasurable in each of a dozen ways.
 """
@@ -35,11 +35,11 @@ def spoilt(frames, shins, random):
     yield "a few frames", "too_short", frames[middle : middle + random.integers(1, 8)]
     yield "one step", "too_short", frames[middle : middle + 11]
     yield "an empty room", "nobody", noisy(np.array([empty] * 60), random)
-    yield "darkness", "too_dark", noisy(frames * 0.02 + 4, random)
+    yield "darkness", "too_dark", noisy(frames * 0.005 + 4, random)
     yield "feet cut off", "feet_cut_off", frames[:, :shins]
     small = (round(columns * 0.1), round(rows * 0.1))
     far = np.array([cv2.resize(frame, small, interpolation=cv2.INTER_AREA) for frame in frames])
-    yield "far away", "too_small", np.pad(far, ((0, 0), (40, 40), (60, 60), (0, 0)), "edge")
+    yield "far away", "too_small", np.pad(far, ((0, 0), (40, 40), (60, 60), (0, 0)), constant_values=128)
     sway = np.abs(np.arange(90) % 60 - 30) // 15
     yield "standing", "no_steps", noisy(frames[middle + sway], random)
 

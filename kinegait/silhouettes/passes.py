@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from kinegait.camera import transform
-from kinegait.conventions import Image
+from kinegait.conventions import Image, Ints
 from kinegait.errors import InputError
 from kinegait.silhouettes.crops import Crops
 from kinegait.silhouettes.masks import evidence_from_masks, evidence_from_segmenter
 from kinegait.silhouettes.model import Pass
-from kinegait.silhouettes.refusals import Refusal, Signs, likeliest, likeliest_flaw
+from kinegait.silhouettes.refusals import Refusal, Signs, is_rigid, likeliest, likeliest_flaw
 from kinegait.silhouettes.segmenter import Segmenter
-from kinegait.silhouettes.selection import Selection, is_followed, select
+from kinegait.silhouettes.selection import UNFIT, Selection, is_followed, select
 from kinegait.silhouettes.splitting import STEP
 from kinegait.silhouettes.tracking import MIN_SIGHTINGS, Track
 from kinegait.silhouettes.warping import shrink
@@ -69,43 +70,73 @@ def find_passes(
     >>> [len(found.silhouettes.frames) == len(masks) for found in find_passes(open_recording(masks, fps=30))]
     [True]
     """
-    window = Window(recording)
+    window, log = Window(recording), _Log()
     background = None if background is None or window.shows_masks else _fitted(background, window)
-    signs: Signs = {Refusal.TOO_SHORT: 0.1}
-    notes: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    # Where the last pass ended: a frame number, and the walker's column in that picture.
-    last_number, last_x = -1, np.nan
     while True:
-        count = len(window)
-        keep_from = count - int(OVERLAP * count)
-        if count >= MIN_SIGHTINGS:
+        keep_from = len(window) - int(OVERLAP * len(window))
+        if len(window) >= MIN_SIGHTINGS:
             found = select(window, background, person)
             if watch:
                 watch(window, found)
-            signs |= {cause: max(weight, signs.get(cause, 0)) for cause, weight in found.signs.items()}
-            for message, span in _notes(window, found):
-                notes[message].append(span)
+            log.add(window, found)
             for track in found.chosen:
                 first, last = track.indices[[0, -1]]
-                if window.goes_on and last >= keep_from and first > OVERLAP * count:
+                if window.goes_on and last >= keep_from and first > OVERLAP * len(window):
                     # It may go on, and the next window will hold more of it.
                     keep_from = min(keep_from, first - MIN_SIGHTINGS)
                     break
-                numbers = window.numbers[track.indices]
-                shared = int(np.count_nonzero(numbers <= last_number))
-                if len(numbers) - shared < MIN_SIGHTINGS:
-                    continue
-                heads = np.column_stack([track.x, track.top])[:, None]
-                places = transform(found.detections.motion[track.indices], heads)[:, 0]
-                x = places[:, round(found.detections.turn / 90) % 2]
-                continues = shared > OVERLAP * count / 2 and abs(x[shared - 1] - last_x) < STEP * track.height
-                yield _segment(window, found, track, 0 if continues else shared, bool(continues), segmenter)
-                last_number, last_x = numbers[-1], x[-1]
+                yield from _next_pass(window, found, track, log, segmenter)
         if not window.advance(keep_from):
             break
-    if last_number < 0:
-        raise likeliest(signs)
-    recording.warnings.extend(message.format(_listed(spans)) for message, spans in notes.items())
+    if log.last_number < 0:
+        raise likeliest(log.signs)
+    recording.warnings.extend(message.format(_listed(spans)) for message, spans in log.notes.items())
+
+
+@dataclass
+class _Log:
+    """What is carried from window to window.
+
+    notes: for each message, the spans of frames that it is about.
+    last_number, last_x: the frame in which the last pass ended, and the walker's place in that picture.
+    """
+
+    signs: Signs = field(default_factory=lambda: {Refusal.TOO_SHORT: 0.1})
+    notes: dict[str, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    last_number: int = -1
+    last_x: float = np.nan
+
+    def add(self, window: Window, found: Selection) -> None:
+        self.signs |= {cause: max(weight, self.signs.get(cause, 0)) for cause, weight in found.signs.items()}
+        for message, track in found.notes:
+            self.note(message, window.numbers[track.indices])
+        if found.chosen and (turn := abs(found.detections.turn)):
+            lies = {90: "on its side", 180: "upside down"}.get(round(turn), "rolled")
+            self.note(f"The picture is {lies} in frames {{}}, and was put upright.", window.numbers)
+
+    def note(self, message: str, numbers: Ints) -> None:
+        self.notes[message].append((numbers[0], numbers[-1]))
+
+
+def _next_pass(
+    window: Window, found: Selection, track: Track, log: _Log, segmenter: Callable[[Image], Image] | None
+) -> Iterator[Pass]:
+    """The track as a pass, unless an earlier window gave it or it shows no steps."""
+    numbers = window.numbers[track.indices]
+    shared = int(np.count_nonzero(numbers <= log.last_number))
+    if len(numbers) - shared < MIN_SIGHTINGS:
+        return
+    heads = np.column_stack([track.x, track.top])[:, None]
+    x = transform(found.detections.motion[track.indices], heads)[:, 0, round(found.detections.turn / 90) % 2]
+    continues = bool(
+        shared > OVERLAP * len(window) / 2 and abs(x[shared - 1] - log.last_x) < STEP * track.height
+    )
+    segmented = _segment(window, found, track, 0 if continues else shared, segmenter)
+    if is_rigid(segmented.silhouettes.evidence):
+        log.note(UNFIT.format(Refusal.NO_STEPS.value[0]), numbers)
+        return
+    log.last_number, log.last_x = numbers[-1], x[-1]
+    yield replace(segmented, continues=continues, flaw=likeliest_flaw(found.signs))
 
 
 def _fitted(background: Image, window: Window) -> Image:
@@ -118,14 +149,6 @@ def _fitted(background: Image, window: Window) -> Image:
             "Film the empty scene with the same camera, in the same place."
         )
     return shrink(background, window.size)
-
-
-def _notes(window: Window, found: Selection) -> Iterator[tuple[str, tuple[int, int]]]:
-    for message, track in found.notes:
-        yield message, tuple(window.numbers[track.indices[[0, -1]]])
-    if found.chosen and (turn := abs(found.detections.turn)):
-        lies = {90: "on its side", 180: "upside down"}.get(round(turn), "rolled")
-        yield f"The picture is {lies} in frames {{}}, and was put upright.", tuple(window.numbers[[0, -1]])
 
 
 def _listed(spans: list[tuple[int, int]]) -> str:
@@ -145,20 +168,14 @@ def _segment(
     found: Selection,
     track: Track,
     skipped: int,
-    continues: bool,
     segmenter: Callable[[Image], Image] | None,
 ) -> Pass:
     detections = found.detections
     others = [other for other in found.passes if other is not track and track.overlap(other) > 1]
     crops = Crops.along(track[skipped:], others, detections, is_followed(track, window, detections))
-    flaw = likeliest_flaw(found.signs)
     if window.shows_masks:
-        return Pass(crops.silhouettes(window, evidence_from_masks(window, crops)), continues, flaw=flaw)
+        return Pass(crops.silhouettes(window, evidence_from_masks(window, crops)))
     if segmenter:
-        return Pass(
-            crops.silhouettes(window, *evidence_from_segmenter(window, crops, segmenter)),
-            continues,
-            flaw=flaw,
-        )
+        return Pass(crops.silhouettes(window, *evidence_from_segmenter(window, crops, segmenter)))
     ours = Segmenter(window, detections, crops)
-    return Pass(ours.first, continues, ours.again, flaw)
+    return Pass(ours.first, segmenter=ours.again)

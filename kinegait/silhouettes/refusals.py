@@ -5,13 +5,15 @@ from enum import Enum
 import numpy as np
 
 from kinegait.camera import transform
-from kinegait.conventions import Floats, Ints
+from kinegait.conventions import Floats, Image, Ints
 from kinegait.errors import NoWalkError
+from kinegait.silhouettes.crops import ABOVE, BELOW
 from kinegait.silhouettes.detection import Detections
 from kinegait.silhouettes.figures import FILL, MASS
 from kinegait.silhouettes.splitting import MIN_TRAVEL, robust_slope
 from kinegait.silhouettes.tracking import Track
-from kinegait.silhouettes.warping import corners
+from kinegait.silhouettes.warping import corners, sample, scaling
+from kinegait.silhouettes.windows import Window, are_unrelated
 
 # A shin is two pixels wide at this height.
 MIN_HEIGHT_PX = 36
@@ -29,6 +31,8 @@ MAX_DRIFT = 0.07
 ADVANCE = 0.1
 # In grey levels: a picture this dark on average shows little but noise.
 DARK = 14
+# In body heights: the levels of the feet. The least shuffle moves more than all but this share of them.
+FEET, RIGID = (0.03, 0.13), 0.88
 # A cause with this share of the best one's weight is named too.
 RIVAL = 0.8
 
@@ -53,8 +57,9 @@ class Refusal(Enum):
         return NoWalkError("This looks like {}. {}".format(*self.value) + doubt, cause=self.name.lower())
 
 
-# How strongly the picture speaks for each cause: 1 where its sign just shows, and 2 at most.
+# How strongly the picture shows each cause: 1 where its sign just shows, and 2 at most, unless decisive.
 Signs = dict[Refusal, float]
+DECISIVE = 3.0
 
 
 def likeliest(signs: Signs) -> NoWalkError:
@@ -67,28 +72,34 @@ def likeliest_flaw(signs: Signs) -> NoWalkError | None:
     return likeliest(signs) if max(signs.values()) > 1 else None
 
 
-def weigh(detections: Detections, tracks: list[Track], brightness: float) -> Signs:
+def weigh(window: Window, detections: Detections, tracks: list[Track]) -> Signs:
     """`tracks` are all that were followed, pass or not."""
     people = company(detections.figures)
     advance, moved = _advance(detections), drift(detections)
     signs = {
         Refusal.NOBODY: 0.9,
-        Refusal.TOO_DARK: DARK / (brightness + 1e-9),
         # Scenery that slides past a travelling camera also makes many figures.
         Refusal.CROWD: (people.mean() / CROWD) ** 2 * (0.5 if moved > 3 * MAX_DRIFT else 1.2),
         Refusal.MOVING_CAMERA: min(moved / (2 * MAX_DRIFT), people.mean() / 2, 1.5),
         Refusal.HEAD_ON: advance / ADVANCE if moved < advance / 2 else 0,
+        Refusal.NO_STEPS: any(track.height >= MIN_HEIGHT_PX for track in tracks),
     }
-    if tracks:
-        main = max(tracks, key=lambda track: len(track) * track.height**2)
-        is_large, travels = main.height >= MIN_HEIGHT_PX, np.ptp(main.x) > main.height
-        signs[Refusal.NO_STEPS] = 1.0 if is_large else 0.0
-        signs[Refusal.TOO_SMALL] = 1.3 if travels and not is_large else 0.0
-        if is_large and len(main) > np.count_nonzero(people) / 3:
+    lasting = [each for each in tracks if not each.in_place and len(each) > np.count_nonzero(people) / 3]
+    if lasting:
+        main = max(lasting, key=lambda track: len(track) * track.height**2)
+        if main.height >= MIN_HEIGHT_PX:
             signs[Refusal.HEAD_ON] = max(signs[Refusal.HEAD_ON], _approach(main))
+        elif np.ptp(main.x) > main.height:
+            signs[Refusal.TOO_SMALL] = 1.3
     # Among many figures, one is bound to grow.
-    signs[Refusal.HEAD_ON] = min(signs[Refusal.HEAD_ON], 1.0 if signs[Refusal.CROWD] > 1.2 else 1.6)
-    return {refusal: min(float(weight), 2.0) for refusal, weight in signs.items()}
+    signs[Refusal.HEAD_ON] = min(signs[Refusal.HEAD_ON], 1.0 if signs[Refusal.CROWD] > 1.2 else 1.5)
+    signs = {refusal: min(float(weight), 2.0) for refusal, weight in signs.items()}
+    # These two make every other sign meaningless.
+    if not window.shows_masks and window.thumbnails[::16].mean() < DARK:
+        signs[Refusal.TOO_DARK] = DECISIVE
+    if not window.shows_masks and _is_unsteady(window, detections):
+        signs[Refusal.MOVING_CAMERA] = DECISIVE
+    return signs
 
 
 def company(figures: Floats) -> Ints:
@@ -114,8 +125,28 @@ def _advance(detections: Detections) -> float:
 
 
 def _approach(track: Track) -> float:
-    """How much the figure grows or shrinks steadily, as a limb that waves does not."""
-    heights = [np.median(part) for part in np.array_split(track.bottom - track.top, 8)]
-    changes = np.diff(np.log(heights))
-    growth = abs(changes.sum())
-    return float(growth / ADVANCE) if growth > 0.6 * abs(changes).sum() else 0.0
+    """How much the figure grows, or its feet come forward, steadily, as a limb that waves does not."""
+    growths = [0.0]
+    for values, worth in ((track.bottom - track.top, 1), (track.bottom, 2)):
+        changes = np.diff([np.median(part) for part in np.array_split(values, 8)])
+        if abs(changes.sum()) > 0.6 * abs(changes).sum():
+            growths.append(worth * abs(changes.sum()))
+    return max(growths) / max(track.height, float(np.ptp(track.x))) / ADVANCE
+
+
+def _is_unsteady(window: Window, detections: Detections) -> bool:
+    """Whether most frames, steadied, have nothing in common with the one before."""
+    step, unrelated = window.thumbnail_step, []
+    for index in np.linspace(1, len(window) - 1, 7).astype(int):
+        motion = detections.motion[index - 1] @ np.linalg.inv(detections.motion[index])
+        warp = scaling(1 / step, 1 / step) @ motion @ scaling(step, step)
+        (before,), _ = sample([window.thumbnails[index - 1]], warp[None], window.thumbnails.shape[1:3])
+        unrelated.append(are_unrelated(before, window.thumbnails[index]))
+    return bool(np.mean(unrelated) > 0.5)
+
+
+def is_rigid(evidence: Image) -> bool:
+    """Whether the feet keep their place under the trunk throughout a pass's crops."""
+    levels = (BELOW + np.linspace(*FEET, 6)) / (BELOW + 1 + ABOVE)
+    share = (evidence[:, (evidence.shape[1] * (1 - levels)).astype(int)] > 0).mean(axis=0)
+    return bool(np.count_nonzero(share > 0.85) > RIGID * share.sum())

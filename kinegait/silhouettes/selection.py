@@ -13,6 +13,7 @@ from kinegait.silhouettes.ground import grounded, slip
 from kinegait.silhouettes.orientation import turn_to_upright
 from kinegait.silhouettes.refusals import (
     CROWD,
+    DECISIVE,
     MAX_DRIFT,
     MIN_HEIGHT_PX,
     MINOR,
@@ -83,11 +84,14 @@ def select(window: Window, empty_scene: Image | None, person: int) -> Selection:
             continue
         pieces = _between_jumps(track, window.ticks, found) if track.in_place else [track]
         found.passes += [with_head(piece, detections.view) for piece in pieces]
+    found.signs = weigh(window, detections, found.tracks)
+    if found.signs[Refusal.MOVING_CAMERA] == DECISIVE:
+        found.notes += [(UNFIT.format(Refusal.MOVING_CAMERA.value[0]), track) for track in found.passes]
+        found.passes = []
     found.chosen = _choose(found.passes, person)
     found.notes += [(OTHER, each) for each in found.passes if not any(each is one for one in found.chosen)]
-    brightness = 255 if window.shows_masks else window.thumbnails[::16].mean()
-    found.signs = weigh(detections, found.tracks, brightness)
-    found.signs[Refusal.NO_SUCH_PERSON] = 3.0 if found.passes and not found.chosen else 0.0
+    if found.passes and not found.chosen:
+        found.signs[Refusal.NO_SUCH_PERSON] = DECISIVE
     return found
 
 

@@ -23,6 +23,8 @@ POOL_S, PAIRS = 1.5, 16
 NOISE, CLEAR = 4, 16
 # Pixels change in the first of these shares of the pairs by chance, and from the second count in full.
 SELDOM, OFTEN = 0.05, 0.25
+# Under this share of the mean, a pair shows rest.
+RESTING = 0.5
 # In body heights: the width over which the lower legs of a short stride move, as `Track.spread`.
 MIN_SWEEP = 0.14
 # The belt and the shadows on it move too, down to this far below the feet.
@@ -56,5 +58,8 @@ def _motion(window: Window, detections: Detections, indices: Ints) -> Image:
     views, in_view = sample(pictures, warps, (detections.size[1] // step, detections.size[0] // step))
     edges = cv2.morphologyEx(views[0], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(axis=2)
     changes = abs(np.diff(views.astype(np.int16), axis=0)).max(axis=3) - NOISE - EDGE_EXCUSE * edges
-    share = (changes / CLEAR).clip(0, 1).mean(axis=0)
+    changed = (changes / CLEAR).clip(0, 1)
+    amounts = changed.sum(axis=(1, 2))
+    # Legs that walk never rest, unlike someone who shifts their weight now and then.
+    share = changed.mean(axis=0) * (np.median(amounts) > RESTING * amounts.mean())
     return (255 * ((share - SELDOM) / (OFTEN - SELDOM)).clip(0, 1)).astype(np.uint8) & in_view.min(axis=0)

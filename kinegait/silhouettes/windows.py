@@ -112,13 +112,16 @@ class Window:
 
     def _is_cut(self, before: Image, after: Image) -> bool:
         last, self._change = self._change, cv2.norm(before, after, cv2.NORM_L1) / after.size
-        if self._change < max(CUT_CHANGE, CUT_SUDDENNESS * last):
-            return False
-        greys = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(np.float32) for each in (before, after))
-        first, second = (
-            np.tanh((cv2.blur(grey, (3, 3)) - cv2.blur(grey, (15, 15))) / DETAIL) for grey in greys
-        )
-        return bool(np.vdot(first, second) < CUT_LIKENESS * np.linalg.norm(first) * np.linalg.norm(second))
+        return self._change > CUT_SUDDENNESS * last and are_unrelated(before, after)
+
+
+def are_unrelated(first: Image, second: Image) -> bool:
+    """Whether two thumbnails differ throughout, and in their details."""
+    if cv2.norm(first, second, cv2.NORM_L1) < CUT_CHANGE * first.size:
+        return False
+    greys = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY).astype(np.float32) for each in (first, second))
+    one, other = (np.tanh((cv2.blur(grey, (3, 3)) - cv2.blur(grey, (15, 15))) / DETAIL) for grey in greys)
+    return bool(np.vdot(one, other) < CUT_LIKENESS * np.linalg.norm(one) * np.linalg.norm(other))
 
 
 def thumbnail(picture: Image, step: int) -> Image:
