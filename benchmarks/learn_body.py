@@ -28,7 +28,7 @@ from kinegait.fitting.terms.outline import LEAST_REACH, NOTHING_COVERED, OnOutli
 from kinegait.fitting.terms.priors import UsualBody, usual_camera
 from kinegait.model import OUTLINE, BodyModel, Build
 from kinegait.model.correctives import RING_OF_VERTEX
-from kinegait.model.outline import BALL_POINT, LENGTHS, SIDE_POINTS
+from kinegait.model.outline import BALL_POINT, LENGTHS, NECK_POINT, SIDE_POINTS
 from kinegait.model.pose import LEGS, TOES, joint_angles
 from kinegait.search import gather_evidence, template_family
 from kinegait.search.descriptors import describe
@@ -102,6 +102,8 @@ def _truth(clip, silhouettes, sides):
 
     def pinned(fit, equations, tolerance):
         misses = (pixels - fit.pixels[:, vertices]) / fit.scales[:, None]
+        # The true clips' neck is its back, where the trunk's axis ends.
+        misses[:, -1] += fit.course.camera.facing * NECK_POINT.real
         for direction in (1 + 0j, 1j):
             weights = np.outer(fit.looks * table["in_view"], np.ones(len(vertices))) / JOINT_SD**2
             weights[:, -1] *= direction.real  # the neck gives the lean, not the trunk's length

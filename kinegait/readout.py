@@ -11,7 +11,7 @@ from kinegait.fitting import Fit, FittedPass
 from kinegait.fitting.appearance import describe_appearance, describe_clothes
 from kinegait.fitting.sides import near_log_odds
 from kinegait.fitting.support import to_input
-from kinegait.model import OUTLINE, Pose
+from kinegait.model import OUTLINE
 from kinegait.model.build import describe_build
 from kinegait.model.pose import joint_angles
 from kinegait.trajectories import SHAPES, Trajectories
@@ -37,7 +37,8 @@ def read_out(fitted: FittedPass, timed: bool) -> Readout:
     ground = fit.posed.landmarks - _slide(fit)[:, None, None]
     trunk = _about_steady_advance(ground[:, :, HIP].mean(axis=1), fit.spline.cycles, support.measured)
     points = np.stack([-ground.real if backwards else ground.real, ground.imag], axis=-1)
-    angles, lean = np.degrees(joint_angles(fit.pose)), -np.degrees(fit.pose[:, Pose.LEAN])
+    angles = np.degrees(joint_angles(fit.pose))
+    lean = 90 - np.angle(fit.posed.points[:, OUTLINE.neck] - fit.posed.landmarks[:, :, HIP].mean(axis=1), deg=True)
     pixels = to_input(fit.pixels[:, OUTLINE.landmarks], silhouettes)
     neck = to_input(fit.pixels[:, OUTLINE.neck], silhouettes)
 

@@ -40,7 +40,7 @@ def check_fit(fitted: FittedPass) -> FittedPass:
         or support.measured.any(axis=1).sum() < LEAST_FRAMES
     ):
         raise NoWalkError(NOT_A_GAIT, cause="not_a_gait")
-    if fit.body.strangeness(fit.shape) > MOST_STRANGE:
+    if fitted.strangeness > MOST_STRANGE:
         raise NoWalkError(
             "What moves does not have the shape of a person seen from the side: it may be an animal, or someone "
             "facing the camera or stepping sideways. Film one person who walks across the picture.",
@@ -58,7 +58,8 @@ def check_fit(fitted: FittedPass) -> FittedPass:
 def check_steps(walk: Trajectories) -> Trajectories:
     if not any(event.kind == "heel_strike" for event in find_events(walk)):
         raise NoWalkError(
-            "No foot is seen to swing and land. Film at least two steps, with the feet in view.",
+            "This does not look like a walk: no foot is seen to swing and land. "
+            "Film at least two steps, with the feet in view.",
             cause="no_steps",
         )
     return walk

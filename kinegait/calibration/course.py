@@ -29,6 +29,8 @@ ROLL_TRAVEL = 0.6
 # The crown is usually this far ahead of the soles, give or take so much that a gentler ramp cannot be told
 # from roll. On a ramp, the walker makes up for more than this share of the floor's tilt.
 USUAL_LEAN, LEAST_RAMP, UPRIGHT_SHARE = 0.02, np.radians(5), 0.6
+# From higher up, where the soles are says too little about the lean.
+LEVEL_PITCH = np.radians(10)
 FRAMES_USED, ROUNDS = 24, 8
 # In frames: long enough to outvote a broken silhouette.
 MEDIAN_SPAN = 5
@@ -161,7 +163,7 @@ def _as_ramp(camera: Camera, lean: float) -> list[Camera]:
     """
     roll = camera.parameters[Parameter.ROLL]
     slope = -camera.facing * np.tan(roll)
-    if abs(roll) < LEAST_RAMP or (lean - USUAL_LEAN) / slope < UPRIGHT_SHARE:
+    if abs(roll) < LEAST_RAMP or camera.parameters[Parameter.PITCH] > LEVEL_PITCH or (lean - USUAL_LEAN) / slope < UPRIGHT_SHARE:
         return []
     return [replace(camera.changed(roll=-roll), slope=float(slope))]
 

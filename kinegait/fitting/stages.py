@@ -40,6 +40,7 @@ class FittedPass:
     uncertainty_deg: [frame, leg, joint].
     side_cues: each is positive if leg 0 is the near one.
     margin: by at least how many votes the fit's own candidate beat the best of its rivals.
+    strangeness: of the shape that the picture asked for. See `BodyModel.strangeness`.
     """
 
     silhouettes: Silhouettes
@@ -49,6 +50,7 @@ class FittedPass:
     uncertainty_deg: Floats
     side_cues: dict[str, float]
     margin: float
+    strangeness: float
 
 
 def fit_pass(
@@ -67,15 +69,15 @@ def fit_pass(
     terms: list[Term] = [OnOutline(silhouettes.evidence, covered), on_floor, usual_camera]
     terms.append(OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit)))
     fit, solution = solve(fit, [*terms, UsualBody()], TELLING)
-    cues = side_cues(fit, solution, silhouettes.colours)
+    cues, strangeness = side_cues(fit, solution, silhouettes.colours), body.strangeness(fit.shape)
 
     # In doubt, the legs' planes are kept closer together.
-    terms.append(UsualBody(nearness=float(np.tanh(near_log_odds(cues) / 2))))
+    terms.append(UsualBody(nearness=float(np.tanh(near_log_odds(cues) / 2)), firm=True))
     if silhouettes.colours is not None:
         terms.append(OnContours(silhouettes.colours, covered))
     fit, solution = solve(fit, terms, MEASURING)
     support = weigh_support(fit, silhouettes, silhouettes.colours)
-    return FittedPass(silhouettes, candidates, fit, support, angle_uncertainty(fit, solution), cues, margin)
+    return FittedPass(silhouettes, candidates, fit, support, angle_uncertainty(fit, solution, support.confidence), cues, margin, strangeness)
 
 
 def _find_legs(

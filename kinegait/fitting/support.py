@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.conventions import ANKLE, Bools, Complexes, Floats, Image
+from kinegait.conventions import ANKLE, Bools, Complexes, Floats, Image, Ints
 from kinegait.fitting.contours import LEG_VERTICES, find_contours
 from kinegait.fitting.edges import ADRIFT, BURIED, FOUND, HIDDEN, UNKNOWN, find_edges
 from kinegait.fitting.fit import Fit
@@ -23,6 +23,8 @@ ADRIFT_BLAME = 0.4
 CONFIDENCE_BLUR, BRIDGING_BLUR = 0.025, 0.1
 # On real footage, most legs under this confidence are in the wrong place.
 LEAST_CONFIDENCE = 0.4
+# The first and the last measured frame have at least this share of the usual confidence.
+SURE_SHARE = 0.8
 # A foot with less support than this is hidden or was lost with the floor, and gives no ankle angle.
 LEAST_FOOT_SUPPORT = 0.2
 # A foot whose outline is no clearer than this over the whole walk only follows the template.
@@ -37,21 +39,16 @@ COVERED_SHARE = 0.3
 # In body heights: a contour this far from the outline, or this vague, half agrees with it.
 AGREEING_CONTOUR = 0.007
 
-FOOT, FRONT_OF_FOOT, LOWER_LEG = (
-    OUTLINE.named(*names)[LEG_VERTICES[0]]
-    for names in (
-        ["foot"],
-        [f"foot_0{number}" for number in range(1, 8)],
-        ["foot", *(f"shank_{side}_{down}" for side in ("front", "back") for down in (70, 88))],
-    )
-)
+FOOT = OUTLINE.named("foot")[LEG_VERTICES[0]]
+FRONT_OF_FOOT = OUTLINE.named(*(f"foot_0{number}" for number in range(1, 8)))[LEG_VERTICES[0]]
 
 
 @dataclass(frozen=True)
 class Support:
-    """The arrays are [frame, leg]. agreement: the share of the exposed lower legs' outline that met an edge.
+    """confidence, measured, foot_measured: [frame, leg].
 
-    covered: [vertex] under a coat or a skirt.
+    agreement: the share of the legs' exposed outline that met an edge.
+    covered: [vertex] under a coat or a skirt. These count neither for the fit nor against it.
     """
 
     confidence: Floats
@@ -63,52 +60,47 @@ class Support:
 
 def weigh_support(fit: Fit, silhouettes: Silhouettes, colours: Image | None = None) -> Support:
     """With `colours`, a contour supports the fit as an edge of the silhouette does."""
-    edges = find_edges(silhouettes.evidence, fit, LEAST_REACH)
-    in_view = _in_view(fit, silhouettes)
-
-    def blurred(by_vertex: Floats, span: float) -> Floats:
-        return averaged(by_vertex.mean(axis=2), span * fit.frames_per_cycle, in_view.astype(float))
-
+    edges, in_view = find_edges(silhouettes.evidence, fit, LEAST_REACH), _in_view(fit, silhouettes)
     outcomes = edges.outcomes[:, LEG_VERTICES]
+    bare = ~_covered(outcomes[in_view])
     agrees = (outcomes == FOUND) * 0.5 ** np.square(edges.gaps[:, LEG_VERTICES] / AGREEING_GAP)
     support, clarity = agrees + HIDDEN_WORTH * (outcomes == HIDDEN), agrees * edges.contrast[:, LEG_VERTICES]
     if colours is not None:
         found = find_contours(colours, fit)
-        on_contour = np.sqrt(found.sureness) * 0.5 ** (
-            (found.gaps**2 + found.variances) / AGREEING_CONTOUR**2
-        )
-        on_contour = on_contour.reshape(support.shape)
+        misses = (found.gaps**2 + found.variances) / AGREEING_CONTOUR**2
+        on_contour = (np.sqrt(found.sureness) * 0.5**misses).reshape(support.shape)
         support, clarity = np.maximum(support, on_contour), (clarity + on_contour) / 2
     unopposed = np.maximum(support, HIDDEN_WORTH * (outcomes == UNKNOWN))
 
-    def borne_out(part: Bools | slice, telling: Bools | slice, least: float) -> Bools:
+    def blurred(by_vertex: Floats, span: float) -> Floats:
+        return averaged(by_vertex.mean(axis=2), span * fit.frames_per_cycle, in_view.astype(float))
+
+    def borne_out(part: Bools, telling: Bools, least: float) -> Bools:
         """The part has support around this frame, and in this frame its telling end is not contradicted."""
         around = blurred(support[..., part], BRIDGING_BLUR)
         return np.minimum(around, blurred(unopposed[..., telling], CONFIDENCE_BLUR)) > least
 
-    # Under a skirt, the lower leg alone gives the steps.
-    whole, lower = (borne_out(part, part, LEAST_CONFIDENCE) for part in (slice(None), LOWER_LEG))
-    measured = in_view & (whole | lower)
-    foot_measured = measured & borne_out(FOOT, FRONT_OF_FOOT, LEAST_FOOT_SUPPORT)
+    confidence = blurred(support[..., bare], CONFIDENCE_BLUR)
+    measured = in_view & borne_out(bare, bare, LEAST_CONFIDENCE)
+    # A doubtful stretch is bridged from both sides. At the ends of the pass there is no other side.
+    sure = measured & (confidence > SURE_SHARE * np.sum(confidence * measured) / max(measured.sum(), 1))
+    measured &= np.logical_or.accumulate(sure) & np.logical_or.accumulate(sure[::-1])[::-1]
+
     shown = (outcomes != HIDDEN) & FOOT & in_view[..., None]
-    foot_measured &= (clarity * shown).sum(axis=(0, 2)) > LEAST_FOOT_CLARITY * shown.sum(axis=(0, 2))
+    ever_clear = (clarity * shown).sum(axis=(0, 2)) > LEAST_FOOT_CLARITY * shown.sum(axis=(0, 2))
+    foot_measured = measured & ever_clear & borne_out(FOOT, FRONT_OF_FOOT, LEAST_FOOT_SUPPORT)
     exposed = (outcomes == FOUND) + (outcomes == BURIED) + ADRIFT_BLAME * (outcomes == ADRIFT)
-    agreement = max(
-        agrees[in_view][:, part].sum() / max(exposed[in_view][:, part].sum(), 1)
-        for part in (slice(None), LOWER_LEG)
-    )
+    agreement = agrees[in_view][:, bare].sum() / max(exposed[in_view][:, bare].sum(), 1)
     covered = np.zeros(len(OUTLINE.measured), bool)
-    buried, due = (
-        (outcomes == BURIED)[in_view].sum(axis=0),
-        np.isin(outcomes, (FOUND, BURIED))[in_view].sum(axis=0),
-    )
-    covered[LEG_VERTICES] = _all_round(buried > COVERED_SHARE * due)
-    return Support(blurred(support, CONFIDENCE_BLUR), measured, foot_measured, float(agreement), covered)
+    covered[LEG_VERTICES] = ~bare
+    return Support(confidence, measured, foot_measured, float(agreement), covered)
 
 
-def _all_round(covered: Bools) -> Bools:
-    """A skirt hangs all round: where it hides the front of a leg, it lies loose at the back too."""
-    return (covered | covered[::-1]) & ~FOOT
+def _covered(outcomes: Ints) -> Bools:
+    """[vertex of a leg] from its outcomes [sighting, vertex]."""
+    often = (outcomes == BURIED).sum(axis=0) > COVERED_SHARE * np.isin(outcomes, (FOUND, BURIED)).sum(axis=0)
+    # A skirt hangs all round: where it hides the front of a leg, it lies loose at the back too.
+    return (often | often[::-1]) & ~FOOT
 
 
 def to_input(pixels: Complexes, silhouettes: Silhouettes) -> Floats:

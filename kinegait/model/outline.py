@@ -34,7 +34,8 @@ SIDE_POINTS = ("hip", "knee", "ankle", "toe")
 STANCE_SHARES = np.array([[0, 0.4, 1, 1], [0, 0, 0, 1]])
 # From the ankle, with the sole level.
 HEEL_POINT, BALL_POINT, TOES_HINGE = -0.03 - 0.058j, 0.082 - 0.058j, 0.075 - 0.046j
-NECK_POINT, CROWN_POINT = 0.33j, 0.03 + 0.48j
+# From the hips: the middle of the neck, and the top of the head.
+NECK_POINT, CROWN_POINT = 0.016 + 0.345j, 0.03 + 0.48j
 
 # (share of the way down, distance in front of the bone, distance behind it)
 THIGH_STATIONS = (

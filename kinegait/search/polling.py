@@ -156,7 +156,7 @@ class Poll:
         steps = np.column_stack([self._steps(rung, candidate.cadence) for rung in ladder])
         rates = averaged(abs(steps), SETTLING_SPAN * len(steps) / cycles)
         usual = rates[:, STRIDE_SHARES.index(1)]
-        haste = np.maximum(rates / (usual @ usual / usual.sum()) - MOST_HASTE, 0)
+        haste = np.maximum(rates * usual.sum() / (usual @ usual + 1e-9) - MOST_HASTE, 0)
         costs = (DRIFT_COST * haste - ODD_STRIDE_COST * np.log(STRIDE_SHARES).clip(max=0)) / len(steps)
         _, rungs, path = gather(
             votes - costs[..., None].astype(np.float32),

@@ -32,16 +32,20 @@ def usual_camera(fit: Fit, equations: Equations, tolerance: float) -> None:
 
 @dataclass(frozen=True)
 class UsualBody:
-    """nearness: from 1, if leg 0 is surely nearer the camera, through 0, if that is unknown, to -1."""
+    """nearness: from 1, if leg 0 is surely nearer the camera, through 0, if that is unknown, to -1.
+
+    firm: for measuring. Otherwise the shape follows the picture as far as it likes, which shows an odd one up.
+    """
 
     nearness: float = 0.0
+    firm: bool = False
 
     @property
     def separation_variance(self) -> float:
         return 1 - self.nearness**2 + SEPARATION_SD**2
 
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
-        precision = fit.body.precision * max(np.ptp(fit.spline.cycles) / TELLING_CYCLES, 1)
+        precision = fit.body.precision * (max(np.ptp(fit.spline.cycles) / TELLING_CYCLES, 1) if self.firm else 1)
         equations.add_prior(SHAPE, precision, precision @ (fit.body.mean - fit.shape))
         equations.hold(SEPARATION, self.nearness - fit.shape[Build.SEPARATION], self.separation_variance**0.5)
         # Until the near leg is known, the separation alone has to tell.
