@@ -31,7 +31,7 @@ ROLL_TRAVEL = 0.6
 USUAL_LEAN, LEAST_RAMP, UPRIGHT_SHARE = 0.02, np.radians(5), 0.6
 # From higher up, where the soles are says too little about the lean.
 LEVEL_PITCH = np.radians(10)
-FRAMES_USED, ROUNDS = 24, 8
+FRAMES_USED, ROUNDS = 24, 6
 # In frames: long enough to outvote a broken silhouette.
 MEDIAN_SPAN = 5
 # Heights of head and feet say little of these, so they wait for the fit.

@@ -90,7 +90,7 @@ def describe_clothes(colours: Image, fit: Fit, measured: Bools, near: int) -> di
     points = np.stack(
         [top + shares * (end - top) for top, end in ((neck, hip), (hip, knee), (knee, ankle))], axis=2
     )
-    seen = colours_at(colours, points)[measured.any(axis=1)].reshape(-1, 3, 3)
+    seen = colours_at(colours, fit.rows, points)[measured.any(axis=1)].reshape(-1, 3, 3)
     return {
         part: tuple(np.nanmedian(shades, axis=0).tolist())
         for part, shades in zip(("trunk", "thigh", "shank"), np.swapaxes(seen, 0, 1), strict=True)

@@ -3,32 +3,30 @@
 import numpy as np
 
 from kinegait.compiled import kernel
-from kinegait.conventions import Complexes, Floats, Image
+from kinegait.conventions import Complexes, Floats, Image, Ints
 
 
-def colours_at(crops: Image, pixels: Complexes) -> Floats:
-    """[frame, ..., BGR] of crops [frame, row, column, BGR] at pixels [frame, ...]. NaN beyond the crop."""
-    return _interpolate(crops, np.ascontiguousarray(pixels).reshape(len(pixels), -1)).reshape(
+def colours_at(crops: Image, frames: Ints, pixels: Complexes) -> Floats:
+    """[frame, ..., BGR] of these `frames` of the crops, at pixels [frame, ...]. NaN beyond the crop."""
+    return _interpolate(crops, frames, np.ascontiguousarray(pixels).reshape(len(pixels), -1)).reshape(
         *pixels.shape, 3
     )
 
 
 @kernel
-def _interpolate(crops: Image, pixels: Complexes) -> Floats:
+def _interpolate(crops: Image, frames: Ints, pixels: Complexes) -> Floats:
     colours = np.full((*pixels.shape, 3), np.nan, np.float32)
     _, rows, columns, _ = crops.shape
+    flat = crops.reshape(-1)
     for frame in range(len(pixels)):
         for point in range(pixels.shape[1]):
             x, y = pixels[frame, point].real, pixels[frame, point].imag
             if 0 <= x < columns - 1 and 0 <= y < rows - 1:
-                column, row = np.uint32(x), np.uint32(y)
-                right, down = x - column, y - row
+                right, down = np.float32(x - int(x)), np.float32(y - int(y))
+                corner = 3 * ((frames[frame] * rows + int(y)) * columns + int(x))
                 for channel in range(3):
-                    above = (1 - right) * crops[frame, row, column, channel] + right * crops[
-                        frame, row, column + 1, channel
-                    ]
-                    below = (1 - right) * crops[frame, row + 1, column, channel] + right * crops[
-                        frame, row + 1, column + 1, channel
-                    ]
-                    colours[frame, point, channel] = (1 - down) * above + down * below
+                    upper, lower = np.uint64(corner + channel), np.uint64(corner + channel + 3 * columns)
+                    above = flat[upper] + right * (np.float32(flat[upper + np.uint64(3)]) - flat[upper])
+                    below = flat[lower] + right * (np.float32(flat[lower + np.uint64(3)]) - flat[lower])
+                    colours[frame, point, channel] = above + down * (below - above)
     return colours

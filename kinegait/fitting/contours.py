@@ -47,7 +47,7 @@ def find_contours(colours: Image, fit: Fit) -> Contours:
     places = STEPS[1:-1] * step
     expected = np.exp(-0.5 * (places / max(SPREAD, step)) ** 2)
     gaps, variances, strengths = _locate(
-        colours_at(colours, pixels[..., None] + strides[..., None] * STEPS), places, expected
+        colours_at(colours, fit.rows, pixels[..., None] + strides[..., None] * STEPS), places, expected
     )
     exposed = covering_pieces(fit, pixels + strides, colours.shape[1]) & ~OUTLINE.owners[vertices] == 0
     return Contours(normals, gaps, variances, exposed * strengths / (strengths + EVEN_CHANGE**2))

@@ -33,8 +33,7 @@ class Edges:
 def find_edges(evidence: Image, fit: Fit, reach: float) -> Edges:
     edge = OUTLINE.edge
     tables = (OUTLINE.neighbours, OUTLINE.pieces, (OUTLINE.owners * OUTLINE.measured)[edge])
-    normals, gaps, contrast, outcomes = _search(
-        evidence, fit.pixels, reach * fit.scales, fit.course.camera.facing, *tables
+    normals, gaps, contrast, outcomes = _search(evidence, fit.rows, fit.pixels, reach * fit.scales, fit.course.camera.facing, *tables
     )
     return Edges(normals, gaps * reach, contrast / CERTAIN, outcomes)
 
@@ -42,6 +41,7 @@ def find_edges(evidence: Image, fit: Fit, reach: float) -> Edges:
 @kernel
 def _search(
     evidence: Image,
+    rows: Ints,
     pixels: Complexes,
     reaches: Floats,
     facing: int,
@@ -54,7 +54,7 @@ def _search(
     outcomes = np.full(shape, HIDDEN, np.int8)
     spans = np.empty((evidence.shape[1], len(pieces), 2), np.float32)
     for frame in range(len(pixels)):
-        crop, points = evidence[frame], pixels[frame]
+        crop, points = evidence[rows[frame]], pixels[frame]
         steps = int(min(reaches[frame], MOST_STEPS)) + 1
         _fill_spans(spans, points, pieces)
         for vertex in range(len(owners)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from kinegait.calibration import Course, View
 from kinegait.calibration.camera import Parameter
-from kinegait.conventions import Complexes, Floats
+from kinegait.conventions import Complexes, Floats, Ints
 from kinegait.fitting.spline import Spline
 from kinegait.model import OUTLINE, BodyModel, Build, Pose, Posed, pose_body
 from kinegait.model.correctives import bulges, looseness, pose_predictors, view_predictors
@@ -26,10 +26,12 @@ SURGE_SPAN = 0.3
 class Fit:
     """A body on a course. Its pose is the placed template, `expected`, plus a `departure` [knot, pose].
 
+    rows: [frame] which of the silhouettes each frame is.
     phase: [frame] of leg 0 in the template's cycle.
     """
 
     candidate: Candidate
+    rows: Ints
     phase: Floats
     expected: Floats
     spline: Spline
@@ -45,6 +47,7 @@ class Fit:
         spline = Spline.over(course.progress * max(np.abs(np.diff(phase)).sum(), 0.5))
         fit = cls(
             candidate=candidate,
+            rows=np.arange(len(phase)),
             phase=phase,
             expected=_expected(candidate, phase, spline, course),
             spline=spline,
@@ -62,6 +65,17 @@ class Fit:
         expected = _expected(self.candidate, phase, self.spline, self.course)
         departure = self.departure + self.spline.at_knots(self.expected - expected)
         return replace(self, phase=phase, expected=expected, departure=departure)
+
+    def thinned(self, frames_per_cycle: float) -> "Fit":
+        """With every so many frames, that a cycle keeps at least these. The knots stay as they are."""
+        step = max(int(self.frames_per_cycle / frames_per_cycle), 1)
+        kept = np.unique(np.append(np.arange(0, len(self.rows), step), len(self.rows) - 1))
+        course, spline = self.course, self.spline
+        course = replace(course, advance=course.advance[kept], progress=course.progress[kept], origins=course.origins[kept])
+        spline = Spline(spline.cycles[kept], spline.first[kept], spline.weights[kept])
+        return replace(
+            self, rows=self.rows[kept], phase=self.phase[kept], expected=self.expected[kept], spline=spline, course=course
+        )
 
     def moved(self, knots: Floats, shared: Floats) -> "Fit":
         """By a step of the knots, and one of the camera followed by the shape."""
@@ -124,7 +138,7 @@ class Fit:
         """[frame] the weight of each frame's picture."""
         return np.minimum(np.gradient(self.spline.cycles) * LOOKS_PER_CYCLE, 1)
 
-    @property
+    @cached_property
     def frames_per_cycle(self) -> float:
         return 1 / float(np.median(np.diff(self.spline.cycles)))
 

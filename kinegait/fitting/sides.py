@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kinegait.conventions import Complexes, Floats, Image
+from kinegait.conventions import Complexes, Floats, Image, Ints
 from kinegait.fitting.colours import colours_at
 from kinegait.fitting.contours import LEG_VERTICES
 from kinegait.fitting.edges import covering_pieces
@@ -13,12 +13,10 @@ from kinegait.model import OUTLINE, Build, Pose
 from kinegait.model.pose import LEGS, THIGH
 
 # Log odds per unit of each cue. No cue is proof: each may be fooled about once in exp(MOST_LOG_ODDS) walks.
-WEIGHTS = {"parallax": 0.5, "outline": 10.0, "motion": 10.0, "arm": 10.0}
+WEIGHTS = {"parallax": 0.7, "motion": 12.0, "arm": 14.0}
 MOST_LOG_ODDS = 4.0
 # How much the legs' separation differs between people, as a share of the usual one.
 PARALLAX_SD = 0.4
-# In body heights from the fitted outline: where to look for the near leg's edge against the far one.
-EDGE_SEARCH = np.linspace(-0.012, 0.012, 7)
 # Shares of the way across a leg, and points of the trunk that a swinging forearm passes over.
 ACROSS = np.array([0.05, 0.2, 0.5, 0.8, 0.95])
 ARM_PATH = np.add.outer(np.linspace(-0.05, 0.05, 9), 1j * np.linspace(-0.04, 0.2, 9)).ravel()
@@ -35,9 +33,10 @@ def side_cues(fit: Fit, solution: Solution, colours: Image | None) -> dict[str, 
     """From a fit that did not know the near leg."""
     cues = {"parallax": parallax(fit, solution)}
     if colours is not None:
+        fit = fit.thinned(1 / MOTION_LAG)
         lag = max(round(MOTION_LAG * fit.frames_per_cycle), 1)
         cues |= {
-            "outline": _outline(fit, colours),
+            
             "motion": _motion(fit, colours, lag),
             "arm": _arm(fit, colours, lag),
         }
@@ -58,21 +57,8 @@ def parallax(fit: Fit, solution: Solution) -> float:
     return float(2 * seen / (1 / precision + PARALLAX_SD**2))
 
 
-def _outline(fit: Fit, colours: Image) -> float:
-    """Where the legs overlap, the near one's outline shows as an edge and the far one's does not."""
-    strengths = []
-    for leg, vertices in enumerate(_LEG_VERTICES):
-        pixels = fit.pixels[:, vertices]
-        along = np.diff(fit.pixels[:, OUTLINE.neighbours[vertices]], axis=-1)
-        across = pixels[..., None] + 1j * along / abs(along) * EDGE_SEARCH * fit.scales[:, None, None]
-        shades = colours_at(colours, across)[_overlapped(fit, pixels, leg, colours)]
-        steps = np.sqrt(np.square(shades[:, 2:] - shades[:, :-2]).sum(axis=-1).max(axis=1, initial=0))
-        strengths.append(np.log(steps + NOISE))
-    return _difference(*strengths)
-
-
 def _motion(fit: Fit, colours: Image, lag: int) -> float:
-    """Where they overlap, the picture moves with the near leg."""
+    """Where the legs overlap, the picture moves with the near leg."""
     changes = []
     for leg, vertices in enumerate(_LEG_VERTICES):
         half = len(vertices) // 2
@@ -80,7 +66,7 @@ def _motion(fit: Fit, colours: Image, lag: int) -> float:
         pixels = (front + ACROSS * (back - front)).reshape(len(front), -1)
         overlapped = _overlapped(fit, pixels, leg, colours)
         changes.append(
-            _changes(colours, pixels[:-lag], pixels[lag:], lag)[overlapped[:-lag] | overlapped[lag:]]
+            _changes(colours, fit.rows, pixels[:-lag], pixels[lag:], lag)[overlapped[:-lag] | overlapped[lag:]]
         )
     return _difference(*changes[::-1])
 
@@ -98,7 +84,7 @@ def _arm(fit: Fit, colours: Image, lag: int) -> float:
     )
     swing *= fit.course.camera.facing
     with_leg, against_leg = (
-        _changes(colours, pixels[:-lag], pixels[lag:] + way * swing, lag) for way in (1, -1)
+        _changes(colours, fit.rows, pixels[:-lag], pixels[lag:] + way * swing, lag) for way in (1, -1)
     )
     return _difference(with_leg, against_leg)
 
@@ -107,8 +93,8 @@ def _overlapped(fit: Fit, pixels: Complexes, leg: int, colours: Image) -> np.nda
     return covering_pieces(fit, pixels, colours.shape[1]) & OUTLINE.pieces_of(1 - leg) > 0
 
 
-def _changes(colours: Image, before: Complexes, after: Complexes, lag: int) -> Floats:
-    change = colours_at(colours[lag:], after) - colours_at(colours[:-lag], before)
+def _changes(colours: Image, rows: Ints, before: Complexes, after: Complexes, lag: int) -> Floats:
+    change = colours_at(colours, rows[lag:], after) - colours_at(colours, rows[:-lag], before)
     return 0.5 * np.log(np.square(change).sum(axis=-1) + NOISE**2)
 
 

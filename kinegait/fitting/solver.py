@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from kinegait.errors import NoWalkError
-from kinegait.fitting.equations import Equations, Solution
+from kinegait.fitting.equations import SHARED, Equations, Solution
 from kinegait.fitting.fit import Fit
 
 # A term adds its part to the equations. The number is the gap, in body heights, that is taken for noise.
@@ -16,17 +16,18 @@ NOT_A_GAIT = (
 )
 
 
-def solve(fit: Fit, terms: Sequence[Term], tolerances: Sequence[float]) -> tuple[Fit, Solution]:
-    """A round for each tolerance, and the last round's solution."""
+def solve(fit: Fit, terms: Sequence[Term], tolerances: Sequence[float], frames_per_cycle: float) -> tuple[Fit, Solution]:
+    """A round for each tolerance, on no more frames than it takes, and the last round's solution."""
+    thin, shared = fit.thinned(frames_per_cycle), np.zeros(SHARED)
     for tolerance in tolerances:
-        equations = Equations(fit.spline)
+        equations = Equations(thin.spline)
         for term in terms:
-            term(fit, equations, tolerance)
+            term(thin, equations, tolerance)
         try:
             solution = equations.solve()
             if not np.isfinite(solution.knots).all():
                 raise np.linalg.LinAlgError
         except np.linalg.LinAlgError:
             raise NoWalkError(NOT_A_GAIT, cause="not_a_gait") from None
-        fit = fit.moved(solution.knots, solution.shared)
-    return fit, solution
+        thin, shared = thin.moved(solution.knots, solution.shared), shared + solution.shared
+    return fit.moved(thin.departure - fit.departure, shared), solution

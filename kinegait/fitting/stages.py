@@ -26,6 +26,8 @@ from kinegait.silhouettes import Pass, Silhouettes
 # The gap, in body heights, that each round takes for noise: to find the legs, to tell the near one, and
 # to measure them.
 FINDING, TELLING, MEASURING = (0.018, 0.012, 0.008), (0.006, 0.005), (0.0045, 0.004, 0.0035)
+# Frames to a cycle that are enough for the rough fits, and for the last.
+ROUGH_FRAMES, FINE_FRAMES = 12, 24
 # While the legs are being found, strides may differ this many times more than usual.
 FINDING_LOOSENESS = 2.5
 # Below this, the first segmentation may have misled the camera and the candidates, so they are done again.
@@ -68,14 +70,14 @@ def fit_pass(
     fit, covered = trial.fit.retimed(OwnCycle.phase_for(trial.fit)), trial.support.covered
     terms: list[Term] = [OnOutline(silhouettes.evidence, covered), on_floor, usual_camera]
     terms.append(OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit)))
-    fit, solution = solve(fit, [*terms, UsualBody()], TELLING)
+    fit, solution = solve(fit, [*terms, UsualBody()], TELLING, ROUGH_FRAMES)
     cues, strangeness = side_cues(fit, solution, silhouettes.colours), body.strangeness(fit.shape)
 
     # In doubt, the legs' planes are kept closer together.
     terms.append(UsualBody(nearness=float(np.tanh(near_log_odds(cues) / 2)), firm=True))
     if silhouettes.colours is not None:
         terms.append(OnContours(silhouettes.colours, covered))
-    fit, solution = solve(fit, terms, MEASURING)
+    fit, solution = solve(fit, terms, MEASURING, FINE_FRAMES)
     support = weigh_support(fit, silhouettes, silhouettes.colours)
     return FittedPass(silhouettes, candidates, fit, support, angle_uncertainty(fit, solution, support.confidence), cues, margin, strangeness)
 
@@ -86,7 +88,7 @@ def _find_legs(
     def attempt(candidate: Candidate) -> Trial:
         fit = Fit.start(candidate, body)
         terms: list[Term] = [OnOutline(silhouettes.evidence, NOTHING_COVERED), on_floor, usual_camera]
-        fit, solution = solve(fit, [*terms, OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING)
+        fit, solution = solve(fit, [*terms, OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING, ROUGH_FRAMES)
         return Trial(fit, solution, weigh_support(fit, silhouettes))
 
     candidates = gather_evidence(silhouettes, find_courses(silhouettes), family)

@@ -21,5 +21,8 @@ def trace(descriptors: Complexes, phase: Floats) -> Complexes:
 
 def waves(phase: Floats, harmonics: int) -> Floats:
     """[sample, term] of a Fourier series."""
-    turns = np.exp(2j * np.pi * np.outer(phase, np.arange(1, harmonics + 1)))
-    return np.column_stack([np.ones(len(phase)), turns.view(float)])
+    turns = np.ones((len(phase), harmonics + 1), complex)
+    turns[:, 1:] = np.exp(2j * np.pi * phase)[:, None]
+    terms = turns.cumprod(axis=1).view(float)[:, 1:]  # 0, then the cosine and sine of each harmonic
+    terms[:, 0] = 1
+    return terms

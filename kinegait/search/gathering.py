@@ -24,8 +24,9 @@ UNEVEN_SPLITS = (0.72, 0.95)
 # Longer steps than this, in body heights, are not a limp's.
 LONGEST_UNEVEN_STEP = 0.5
 # Rivals this close to the best are looked into, up to this many.
-CLOSE_MARGIN, MOST_RIVALS = 0.08, 3
-NEIGHBOUR_ROUNDS = 3
+CLOSE_MARGIN, MOST_RIVALS = 0.08, 2
+# A neighbour differs by one of these splits or lags, and a climb takes at most so many rounds.
+CHANGES, MOST_UNEVEN_LAG, NEIGHBOUR_ROUNDS = ((0.05, 1 / 32), (0.12, 3 / 32)), 0.2, 3
 
 
 def gather_evidence(
@@ -147,7 +148,8 @@ def _neighbours(reading: Reading, family: Sequence[Template]) -> Iterator[Readin
                 pairs |= dict.fromkeys([(template, second), (first, template)])
             yield from (replace(reading, templates=pair) for pair in pairs if pair != reading.templates)
     for sign in (-1, 1):
-        for change in (0.05, 0.12):
-            yield replace(reading, split=reading.split + sign * change)
-            yield replace(reading, lag=float(np.clip(reading.lag + sign * change * 0.7, 0.3, 0.7)))
+        for split, lag in CHANGES:
+            yield replace(reading, split=reading.split + sign * split)
+            if abs(reading.lag + sign * lag - 0.5) < MOST_UNEVEN_LAG:
+                yield replace(reading, lag=reading.lag + sign * lag)
         yield reading.stretched(1.08**sign)

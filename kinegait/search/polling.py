@@ -7,12 +7,11 @@ import numpy as np
 
 from kinegait.calibration import Course
 from kinegait.conventions import HIP, POINTS, Complexes, Floats, Ints
-from kinegait.search.reading import Reading
+from kinegait.search.reading import STEPS, Reading
 from kinegait.search.side_view import CELL, SideView
 from kinegait.search.voting import gather, leg_spans, vote
 from kinegait.smoothing import averaged, smoothed
 
-PHASES = np.arange(32) / 32
 # In cells: how far the hips may be from the middle of the trunk.
 SHIFTS = np.array([-4, -1, 2])
 # Votes are shares of the legs' area. A phase that runs at twice the steady rate costs this much.
@@ -79,8 +78,10 @@ class Candidate:
         """[frame, leg, point] as `Reading.place`, at each frame's own stride."""
         shares = np.linspace(self.strides.min(), self.strides.max() + 1e-6, 3)
         weights = np.maximum(1 - abs(self.strides - shares[:, None]) / (shares[1] - shares[0]), 0)
-        placed = [self.reading.stretched(share).place(phase) for share in shares]
-        return (weights[..., None, None] * placed).sum(axis=0)
+        return sum(
+            weight[:, None, None] * self.reading.stretched(share).place(phase)
+            for share, weight in zip(shares, weights, strict=True)
+        )
 
 
 class Poll:
@@ -130,7 +131,7 @@ class Poll:
                     + BACKWARDS_COST * (path[-1] < path[0])
                     + BELT_COST * (cadence is not None and self._travel > LEAST_TRAVEL)
                 )
-                phase, votes = path / len(PHASES), accumulators[best, :, 0]
+                phase, votes = path / len(STEPS), accumulators[best, :, 0]
                 candidates.append(
                     Candidate(
                         reading, self.course, phase, even, shifts[best], cadence is not None, score, votes
@@ -161,11 +162,11 @@ class Poll:
         _, rungs, path = gather(
             votes - costs[..., None].astype(np.float32),
             steps,
-            DRIFT_COST / (cycles * len(PHASES)),
+            DRIFT_COST / (cycles * len(STEPS)),
             CHANGE_COST / cycles,
         )
         span = SETTLING_SPAN * len(path) / cycles
-        phase = smoothed(self.course.progress, path / len(PHASES), span)
+        phase = smoothed(self.course.progress, path / len(STEPS), span)
 
         course = replace(self.course, advance=self.course.advance + candidate.shift * CELL)
         course = course.enlarged(1 / self._stature(reading))
@@ -186,8 +187,8 @@ class Poll:
         return reading.stature if self.course.whole else 1.0
 
     def _spans(self, readings: Sequence[Reading]) -> Ints:
-        points = np.array([reading.place(PHASES) / self._stature(reading) for reading in readings])
-        points = points.reshape(len(readings), len(PHASES), 2, len(POINTS))
+        points = np.array([reading.cycle() / self._stature(reading) for reading in readings])
+        points = points.reshape(len(readings), len(STEPS), 2, len(POINTS))
         return leg_spans(points - points[:, :, :, HIP].real.mean(axis=2)[..., None, None], self._girth)
 
     def _votes(self, spans: Ints, shifts: Ints) -> Floats:
@@ -197,5 +198,5 @@ class Poll:
     def _steps(self, reading: Reading, cadence: Cadence) -> Ints:
         """[frame] how far the phase should move on into each frame."""
         walked = self._advance * self._stature(reading) / reading.stride
-        steady = np.rint((walked if cadence is None else cadence * self.course.progress) * len(PHASES))
+        steady = np.rint((walked if cadence is None else cadence * self.course.progress) * len(STEPS))
         return (steady - np.append(steady[0], steady[:-1])).astype(int)

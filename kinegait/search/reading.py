@@ -11,8 +11,10 @@ from kinegait.search.template import PHASES, Template
 
 # From the hips to the crown, in body heights.
 UPPER_BODY = 0.475
-# The share of a leg's lead that its hip, knee, ankle, heel and toe take.
-LEAD_SHARES = np.array([0, 0.5, 1, 1, 1])
+# [leg, point] the share of leg 0's lead that each point takes.
+LEAD_SHARES = np.outer([1, -1], [0, 0.5, 1, 1, 1])
+# The phases that are voted on.
+STEPS = np.arange(32) / 32
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,23 @@ class Reading:
 
     def place(self, phase: Floats) -> Complexes:
         """[sample, leg, point] about the trunk's steady advance: Bouchrika and Nixon's equation 1."""
-        # Leg 0's footprints lie ahead of the even spacing by what its step has more than its time's share.
-        lead = self.stride * (self.split - (1 - self.lag)) / 2
         legs = [
-            trace(_at_stride(template, self.stride), own) + sign * lead * LEAD_SHARES[:, None]
-            for template, own, sign in zip(self.templates, self.phases(phase), (1, -1), strict=True)
+            trace(_at_stride(template, self.stride), own)
+            for template, own in zip(self.templates, self.phases(phase), strict=True)
         ]
-        return np.transpose(legs, (2, 0, 1))
+        return np.transpose(legs, (2, 0, 1)) + self._leads
+
+    def cycle(self) -> Complexes:
+        """The same at the STEPS of a cycle, and quickly. The lag is rounded to a step."""
+        first, second = (_cycle(template, self.stride) for template in self.templates)
+        points = np.empty((len(STEPS), *LEAD_SHARES.shape), complex)
+        points[:, 0], points[:, 1] = first, second[np.arange(len(STEPS)) - round(self.lag * len(STEPS))]
+        return points + self._leads
+
+    @property
+    def _leads(self) -> Floats:
+        """Leg 0's footprints lie ahead of the even spacing by what its step has more than its time's share."""
+        return self.stride * (self.split - (1 - self.lag)) / 2 * LEAD_SHARES
 
     def planted(self, phase: Floats) -> Bools:
         """[sample, leg, heel | toe]"""
@@ -64,6 +76,10 @@ class Reading:
 
 
 @lru_cache(maxsize=512)
+def _cycle(template: Template, stride: float) -> Complexes:
+    return trace(_at_stride(template, stride), STEPS).T
+
+
 def _at_stride(template: Template, stride: float) -> Complexes:
     """The descriptors for another stride, about the hip. A planted foot stays planted."""
     factor = stride / template.stride
