@@ -9,8 +9,8 @@ from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.splitting import MIN_TURN, running_median, turning_points
 from kinegait.silhouettes.tracking import MIN_SIGHTINGS, Track
 
-# In body heights: a leap that no step makes, and that is more than a dropped frame or two.
-JUMP = 0.12
+# A leap is a jump if more frames than this would have to be dropped for it, within these body heights.
+DROPPED, JUMP = 4, (0.05, 0.12)
 # At a jump the foreground changes this many times as much as in the frames around it.
 SUDDEN, SUDDEN_IN_PLACE = 1.6, 2.5
 # The pace is timed over marks this many body heights apart, and must hold for this many of them.
@@ -24,7 +24,8 @@ def jumps(track: Track, ticks: Floats, foreground: Image) -> list[int]:
     gaps = np.diff(ticks[track.indices])
     speeds = np.diff(track.x) / gaps
     usual = running_median(speeds, 3)
-    leaps = abs(speeds - usual) * gaps > np.maximum(JUMP * track.height, 1.5 * abs(usual))
+    least = np.clip(DROPPED * abs(usual), *np.multiply(JUMP, track.height))
+    leaps = abs(speeds - usual) * gaps > np.maximum(least, 1.5 * abs(usual))
     suspects = 2 + np.flatnonzero(leaps[2:-2] | track.in_place)
     sudden = SUDDEN_IN_PLACE if track.in_place else SUDDEN
     if not len(suspects):

@@ -137,7 +137,9 @@ class Silhouettes:
             The masks' height and width.
         """
         with atomic_path(path) as draft:
-            draft.write_bytes(pickle.dumps(self.normalised(size)))
+            # NumPy 1, which is usual beside OpenGait, knows the module by its old name. NumPy 2 knows both.
+            pickled = pickle.dumps(self.normalised(size), protocol=3)
+            draft.write_bytes(pickled.replace(b"numpy._core.", b"numpy.core.", 1))
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ FRAMES = 14
 LEAST_ROLL = 12.0
 # The body's axis is this near to square with the path, or the shape is a shadow, a dog or a car.
 MAX_LEAN = 20.0
+# Below this, from 0 for a disc to 1 for a line, a shape is round.
+ROUND = 0.4
 # In lengths of the shape: the travel that gives a direction, and how much the width of stepping legs varies.
 MIN_TRAVEL, MIN_SWING = 0.4, 0.04
 # The legs' end is this many times as wide as the head's, and varies this many times as much.
@@ -44,6 +46,8 @@ def turn_to_upright(detections: Detections, sees_everyone: bool) -> float:
     moves = np.diff(middles)
     if FRAMES * np.median(abs(moves)) > MIN_TRAVEL * length:
         slope = -np.angle(_median(moves**2), deg=True) / 2
+        if abs(axis) ** 2 < ROUND and abs(slope) > 90 - LEAST_ROLL:
+            lean = slope  # a walker and their shadow, side by side, have no axis
         apart = (slope - lean + 90) % 180 - 90
         turn = lean + apart if abs(apart) < MAX_LEAN else 0.0
         # On a ramp only the path slopes, and in a stoop only the body leans.

@@ -35,6 +35,8 @@ MAX_SLIP = 0.06
 LONGEST_LENS = 3.0
 # Of two people with their feet level, the taller is the nearer: this much height counts as one of floor.
 HEIGHT_PER_FLOOR = 10
+# Fewer figures than this at a time are one walker. A leg is under this share of its owner's height.
+ALONE, LEG = 1.5, 0.62
 
 # What the user is told. Each is completed with frame numbers.
 JUMP = "The recording jumps, as if frames were cut out, so the walk is split before frames {}."
@@ -66,13 +68,18 @@ def select(window: Window, empty_scene: Image | None, person: int) -> Selection:
     """The passes of the `person`-th nearest walker."""
     # Whoever stays in place is part of any background made from the recording itself.
     sees_everyone = window.shows_masks or empty_scene is not None
-    detections = detect(window, empty_scene)
+    detections = as_filmed = detect(window, empty_scene)
     if turn := turn_to_upright(detections, sees_everyone):
         detections = detections.turned(turn)
     found = Selection(detections, link(detections.figures, window.ticks))
     passes = [each for each in _side_on(window, found) if sees_everyone or not each.in_place]
-    if not sees_everyone and drift(detections) < 3 * MAX_DRIFT and not _fill_the_window(passes, window):
-        passes = _with_someone_in_place(passes, window, found)
+    if not sees_everyone and not _is_plain_walk(passes, window, detections):
+        track, steps, in_place = find_in_place(window, as_filmed)
+        if track and steps and track.height >= MIN_HEIGHT_PX and _outweighs(track, passes):
+            # What was followed until now were swinging legs, or scenery that slides past.
+            detections, passes = in_place, [with_head(track, in_place.view)]
+            found = Selection(detections, found.tracks if not turn else [])
+        found.tracks += [track] if track else []
     passes = [each for each in passes if not any(_is_minor(each, other) for other in passes)]
 
     people = company(detections.figures)
@@ -82,8 +89,7 @@ def select(window: Window, empty_scene: Image | None, person: int) -> Selection:
         if is_counted and max(people[track.indices].mean(), people.mean()) >= CROWD:
             found.notes.append((UNFIT.format(Refusal.CROWD.value[0]), track))
             continue
-        pieces = _between_jumps(track, window.ticks, found) if track.in_place else [track]
-        found.passes += [with_head(piece, detections.view) for piece in pieces]
+        found.passes += _between_jumps(track, window.ticks, found) if track.in_place else [track]
     found.signs = weigh(window, detections, found.tracks)
     if found.signs[Refusal.MOVING_CAMERA] == DECISIVE:
         found.notes += [(UNFIT.format(Refusal.MOVING_CAMERA.value[0]), track) for track in found.passes]
@@ -112,7 +118,7 @@ def is_followed(track: Track, window: Window, detections: Detections) -> bool:
 def _side_on(window: Window, found: Selection) -> Iterator[Track]:
     """The passes in all tracks, but for those that are too small or come at the camera."""
     detections, ticks = found.detections, window.ticks
-    large = [track for track in found.tracks if track.height >= MIN_HEIGHT_PX]
+    large = [with_head(track, detections.view) for track in found.tracks if track.height >= MIN_HEIGHT_PX]
     for seen in (piece for track in large for piece in _unbroken(track, ticks, found)):
         for track in split(seen, ticks, detections.view):
             if is_head_on(seen[np.isin(seen.indices, track.indices)]):
@@ -141,26 +147,21 @@ def _between_jumps(track: Track, ticks: Floats, found: Selection) -> list[Track]
     ]
 
 
-def _fill_the_window(tracks: list[Track], window: Window) -> bool:
-    """Whether these passes leave no room for a larger walker on a treadmill."""
+def _is_plain_walk(passes: list[Track], window: Window, detections: Detections) -> bool:
+    """Whether one of these passes is so large and so alone that there is no one in place to look for."""
+    people = company(detections.figures)
     return any(
-        track.height > window.size[1] / 3 and track.travelled[-1] > track.height / 2 for track in tracks
+        track.height > window.size[1] / 3
+        and track.travelled[-1] > MIN_TRAVEL * track.height
+        and (people[track.indices].mean() < ALONE or drift(detections) > 3 * MAX_DRIFT)
+        for track in passes
     )
 
 
-def _with_someone_in_place(travelling: list[Track], window: Window, found: Selection) -> list[Track]:
-    track, steps = find_in_place(window, found.detections)
-    if track is None:
-        return travelling
-    # A swinging leg passes for a small walker who does not get far.
-    is_within = all(
-        each.height < 0.8 * track.height and (np.ptp(each.x) < track.height or _is_minor(each, track))
-        for each in travelling
-    )
-    if travelling and not (is_within and np.ptp(track.x) < track.height / 3):
-        return travelling
-    found.tracks.append(track)
-    return [track] if steps and track.height >= MIN_HEIGHT_PX else travelling
+def _outweighs(in_place: Track, passes: list[Track]) -> bool:
+    """Whether these passes are no more than the legs of someone in place, or things beside them."""
+    is_steady = bool(np.ptp(in_place.x) < in_place.height / 3)
+    return not passes or (is_steady and all(each.height < LEG * in_place.height for each in passes))
 
 
 def _is_minor(track: Track, other: Track) -> bool:
