@@ -1,9 +1,14 @@
 from . import batch as batch
+from . import calibration as calibration
 from . import display as display
 from . import evaluation as evaluation
 from . import export as export
+from . import fitting as fitting
 from . import kinematics as kinematics
+from . import model as model
+from . import readout as readout
 from . import recognition as recognition
+from . import search as search
 from . import silhouettes as silhouettes
 from . import simulate as simulate
 from . import sources as sources

@@ -1,12 +1,12 @@
 """From a recording to the trajectories of its walks."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kinegait.conventions import ANKLE
+from kinegait.conventions import ANKLE, Image
 from kinegait.errors import NoWalkError
 from kinegait.fitting import FittedPass, fit_pass
 from kinegait.model import BodyModel
@@ -50,11 +50,13 @@ def attempt_passes(
     settings: Settings,
     family: Sequence[Template] | None = None,
     body: BodyModel | None = None,
+    *,
+    segmenter: Callable[[Image], Image] | None = None,
 ) -> Iterator[Attempt]:
     """Fit each pass across the picture in turn. Raises `NoWalkError` if there is none."""
     family = family or template_family(settings.template)
     background = None if settings.background is None else read_background(settings.background)
-    for found in find_passes(recording, background, settings.person):
+    for found in find_passes(recording, background, settings.person, segmenter=segmenter):
         fitted = refusal = None
         try:
             check_fit(fitted := fit_pass(found, family, body))
@@ -72,6 +74,8 @@ def measure(
     settings: Settings,
     family: Sequence[Template] | None = None,
     body: BodyModel | None = None,
+    *,
+    segmenter: Callable[[Image], Image] | None = None,
 ) -> Measured:
     """Every pass across the picture, measured or refused. Raises `NoWalkError` if there is no pass."""
     measured = Measured([], [], {})
@@ -82,7 +86,9 @@ def measure(
             yield frame
 
     readouts: list[Readout] = []
-    for attempt in attempt_passes(replace(recording, frames=frames), settings, family, body):
+    for attempt in attempt_passes(
+        replace(recording, frames=frames), settings, family, body, segmenter=segmenter
+    ):
         first, last = attempt.found.silhouettes.frames[[0, -1]]
         if attempt.refusal:
             measured.refused.append((range(first, last), attempt.refusal))
@@ -95,18 +101,11 @@ def measure(
         del attempt
     for readout in readouts:
         try:
-            walk = check_steps(_named(readout))
+            walk = check_steps(readout.named())
             measured.walks.append(replace(walk, warnings=_cautions(walk)))
         except NoWalkError as error:
             measured.refused.append((range(*readout.walk.frames[[0, -1]]), error))
     return measured
-
-
-def _named(readout: Readout) -> Trajectories:
-    # Someone facing left shows the camera their left leg.
-    log_odds = readout.near_log_odds * (1 if readout.walk.facing == "left" else -1)
-    walk = replace(readout.walk, side_confidence=0.5 + 0.5 * math.tanh(log_odds / 2))
-    return walk.swapped() if walk.side_confidence < 0.5 else walk
 
 
 def _cautions(walk: Trajectories) -> list[str]:

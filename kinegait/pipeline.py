@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from kinegait.analysis import Analysis
+from kinegait.conventions import Image
 from kinegait.errors import NoWalkError
 from kinegait.kinematics.events import find_events
 from kinegait.kinematics.tables import angle_table, event_table, on_every_frame
@@ -40,6 +41,7 @@ def extract(
     shows_masks: bool | None = None,
     interlaced: bool | None = None,
     keep_repeats: bool = False,
+    segmenter: Callable[[Image], Image] | None = None,
 ) -> Analysis:
     """Measure every walk in one recording. For many, or a data set, use `extract_many`.
 
@@ -75,6 +77,8 @@ def extract(
         The picture is a mirror image, as from a selfie camera, so left and right are the other way.
     shows_masks, interlaced, keep_repeats : bool, optional
         Overrule what is guessed from the pictures; see `kinegait.sources.open_recording`.
+    segmenter : callable, optional
+        Your own, for video; see `kinegait.silhouettes.find_passes`.
 
     Returns
     -------
@@ -98,14 +102,17 @@ def extract(
     1.2
     """
     given = locals()
-    return analyse(source, Settings(**{setting.name: given[setting.name] for setting in fields(Settings)}))
+    settings = Settings(**{setting.name: given[setting.name] for setting in fields(Settings)})
+    return analyse(source, settings, segmenter=segmenter)
 
 
-def analyse(source: Source, settings: Settings, *models: Any) -> Analysis:
+def analyse(
+    source: Source, settings: Settings, *models: Any, segmenter: Callable[[Image], Image] | None = None
+) -> Analysis:
     """`models` go to `measure`, in place of the shipped ones."""
     recording = open_recording(source, **settings.for_reading())
     try:
-        measured = measure(recording, settings, *models)
+        measured = measure(recording, settings, *models, segmenter=segmenter)
         if not measured.walks:
             # The longest pass is the likeliest to be what the user meant to film.
             raise max(measured.refused, key=lambda refusal: len(refusal[0]))[1]

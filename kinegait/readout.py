@@ -1,5 +1,6 @@
 """A fitted pass as trajectories, its legs not yet named."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +17,8 @@ from kinegait.model.build import describe_build
 from kinegait.model.pose import joint_angles
 from kinegait.trajectories import SHAPES, Trajectories
 
+__all__ = ["Readout", "read_out"]
+
 # An angle that is less sure than this, one SD in degrees, is mostly the template's and is left empty.
 MOST_UNCERTAIN_DEG = np.array([6.0, 7.5, 8.0])
 
@@ -29,8 +32,15 @@ class Readout:
     walk: Trajectories
     near_log_odds: float
 
+    def named(self) -> Trajectories:
+        """The walk with its legs in the order left, right."""
+        # Someone facing left shows the camera their left leg.
+        log_odds = self.near_log_odds * (1 if self.walk.facing == "left" else -1)
+        walk = replace(self.walk, side_confidence=0.5 + 0.5 * math.tanh(log_odds / 2))
+        return walk.swapped() if walk.side_confidence < 0.5 else walk
 
-def read_out(fitted: FittedPass, timed: bool) -> Readout:
+
+def read_out(fitted: FittedPass, timed: bool = True) -> Readout:
     fit, silhouettes, support = fitted.fit, fitted.silhouettes, fitted.support
     backwards = bool(fit.phase[-1] < fit.phase[0])
     log_odds = near_log_odds(fitted.side_cues)

@@ -21,7 +21,20 @@ PANEL_INCHES = (3.8, 2.2, 2.4)
 
 
 def stage_figures(source: Source, **options: Any) -> Iterator[Figure]:
-    """A figure per pass. The options are those of `extract`. A refused pass shows what there is."""
+    """A figure per pass, as `kinegait inspect` draws them. A refused pass shows what there is.
+
+    Parameters
+    ----------
+    source : path or array
+    **options
+        Those of `kinegait.extract` that are fields of `Settings`.
+
+    Examples
+    --------
+    >>> from kinegait.simulate import simulate
+    >>> (figure,) = stage_figures(simulate().masks)
+    >>> figure.savefig("pass1.png")
+    """
     settings = Settings(**options)
     for attempt in attempt_passes(open_recording(source, **settings.for_reading()), settings):
         fitted = attempt.fitted

@@ -26,7 +26,20 @@ class Event:
 
 
 def find_events(walk: Trajectories) -> list[Event]:
-    """In order of time. There is none where the leg was not measured."""
+    """Heel strikes and toe-offs in order of time. There is none where the leg was not measured.
+
+    Parameters
+    ----------
+    walk : Trajectories
+
+    Examples
+    --------
+    >>> import kinegait
+    >>> from kinegait.simulate import simulate
+    >>> (walk,) = kinegait.extract(simulate().masks, fps=30).trajectories
+    >>> [event.leg for event in find_events(walk) if event.kind == "heel_strike"][:4]
+    [1, 0, 1, 0]
+    """
     speed = walking_speed(walk.clock, walk.advance)
     if not speed > 0:
         return []

@@ -88,6 +88,13 @@ class BodyModel:
 
 @cache
 def shipped_body() -> BodyModel:
+    """The body model that `extract` fits.
+
+    Examples
+    --------
+    >>> sorted(shipped_body().sideways)
+    ['running', 'walking']
+    """
     stored = json.loads(SHIPPED.read_bytes())
     people, correctives = (
         np.array([stored["shape"][name][part] for name in OUTLINE.names])

@@ -33,7 +33,24 @@ class Posed:
 
 
 def pose_body(pose: Floats, shape: Floats, sideways: Floats) -> Posed:
-    """`sideways` [frame, leg, side point] is how far each lies out from the path, in the usual walker."""
+    """The outline and the joints of a body in each frame's pose.
+
+    Parameters
+    ----------
+    pose : [frame, Pose]
+    shape : [parameter]
+        Such as a `BodyModel`'s `mean`.
+    sideways : [frame, leg, side point]
+        How far each lies out from the path, in the usual walker.
+
+    Examples
+    --------
+    >>> from kinegait.model import shipped_body
+    >>> body = shipped_body()
+    >>> sideways = np.zeros((1, 2, len(body.sideways["walking"])))
+    >>> pose_body(np.zeros((1, len(Pose))), body.mean, sideways).landmarks.shape
+    (1, 2, 5)
+    """
     arms = (
         OUTLINE.rest + shape[: len(LENGTHS)] @ OUTLINE.stretch + OUTLINE.outward * shape[OUTLINE.offset, None]
     )

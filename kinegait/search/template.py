@@ -76,7 +76,18 @@ class Template:
 
 
 def load_template(path: str | Path) -> Template:
-    """Read a file from `kinegait template build`."""
+    """Read a file from `kinegait template build`.
+
+    Parameters
+    ----------
+    path : path
+
+    Examples
+    --------
+    >>> from kinegait.search.family import SHIPPED
+    >>> load_template(SHIPPED / "jog.json").gait
+    'running'
+    """
     try:
         stored = json.loads(Path(path).read_bytes())
         if stored["format_version"] > FORMAT_VERSION:

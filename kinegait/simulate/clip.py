@@ -165,5 +165,17 @@ class Clip:
 
 
 def simulate(**scenario: Any) -> Clip:
-    """Film a simulated walker. `Scenario` lists the keyword arguments."""
+    """Film a simulated walker, whose true angles and events are known.
+
+    Parameters
+    ----------
+    **scenario
+        Any field of `Scenario`.
+
+    Examples
+    --------
+    >>> clip = simulate(limp="left", duration_s=2, size=(320, 180))
+    >>> clip.masks.shape, len(clip.angles)
+    ((60, 180, 320), 60)
+    """
     return Clip(Scenario(**scenario))
