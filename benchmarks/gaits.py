@@ -42,7 +42,9 @@ def judge(seed):
     clip = hard_gait(seed)
     scenario = clip.scenario
     try:
-        walks = kinegait.extract(np.array(list(clip.frames()))[..., ::-1] if seed % 2 else clip.masks, fps=25).walks
+        walks = kinegait.extract(
+            np.array(list(clip.frames()))[..., ::-1] if seed % 2 else clip.masks, fps=25
+        ).walks
     except kinegait.NoWalkError as error:
         return "empty", f"{seed}: {error}"
     steps = scenario.stride_heights * np.array([scenario.step_split, 1 - scenario.step_split])

@@ -6,8 +6,8 @@ the pose and the view, that gives the correctives, and what is left is each pers
 
 import sys
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import cache
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -137,7 +137,11 @@ def _lengths(clip):
 def learn_sideways(motion, left_out=()):
     """How far each point lies out from the path over the cycle, for healthy walkers and for runners."""
     index = pd.read_csv(motion / "index.csv").query("may_ship == 'yes' and subject not in @left_out")
-    strikes = pd.read_csv(motion / "events.csv").query("event == 'heel_strikes'").groupby(["file", "side"])["time_s"]
+    strikes = (
+        pd.read_csv(motion / "events.csv")
+        .query("event == 'heel_strikes'")
+        .groupby(["file", "side"])["time_s"]
+    )
     series = defaultdict(lambda: defaultdict(list))
     for row in index.itertuples():
         table = _read(motion / row.file)
@@ -147,7 +151,9 @@ def learn_sideways(motion, left_out=()):
             whole = table["time_s"].between(times.min(), times.max())
             out = np.array([(table[f"{side}_{point}_z"] - path)[whole] for point in SIDE_POINTS])
             phase = np.interp(table["time_s"][whole], times, range(len(times)))
-            series[row.group][row.subject].append(describe(phase, outward * out / row.height_m, SIDEWAYS_HARMONICS))
+            series[row.group][row.subject].append(
+                describe(phase, outward * out / row.height_m, SIDEWAYS_HARMONICS)
+            )
     return {
         gait: np.mean([np.mean(own, axis=0) for own in series[group].values()], axis=0)
         for gait, group in (("walking", "healthy"), ("running", "runner"))
@@ -170,11 +176,15 @@ def learn_body(studies, sideways, left_out=()):
     outlines = means[..., -1] - (means[..., 1:-1] * correctives).sum(axis=-1)
     correctives = np.pad(correctives, ((len(Build), 0), (0, 0)))
     return BodyModel(
-        MODEL, LEARNT_FROM.format(people=len(people)), np.hstack([builds, outlines]), correctives, sideways)
+        MODEL, LEARNT_FROM.format(people=len(people)), np.hstack([builds, outlines]), correctives, sideways
+    )
 
 
 def study_clips(data, sideways):
-    return [study(clip, sideways) for clip in read_clips(data / "rendered", CONDITIONS) if clip.meta["mocap"]["may_ship"]
+    return [
+        study(clip, sideways)
+        for clip in read_clips(data / "rendered", CONDITIONS)
+        if clip.meta["mocap"]["may_ship"]
     ]
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from kinegait.conventions import ANKLE, Image
 from kinegait.errors import NoWalkError
 from kinegait.fitting import FittedPass, fit_pass
+from kinegait.joining import join
 from kinegait.model import BodyModel
-from kinegait.readout import Readout, join, read_out
+from kinegait.readout import Readout, read_out
 from kinegait.refusals import check_fit, check_steps
 from kinegait.search import Template, template_family
 from kinegait.settings import Settings
@@ -102,7 +103,7 @@ def measure(
     for readout in readouts:
         try:
             walk = check_steps(readout.named())
-            measured.walks.append(replace(walk, warnings=_cautions(walk)))
+            measured.walks.append(replace(walk, warnings=walk.warnings + _cautions(walk)))
         except NoWalkError as error:
             measured.refused.append((range(*readout.walk.frames[[0, -1]]), error))
     return measured

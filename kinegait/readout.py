@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -15,13 +14,13 @@ from kinegait.fitting.support import to_input
 from kinegait.model import OUTLINE
 from kinegait.model.build import describe_build
 from kinegait.model.pose import joint_angles
-from kinegait.trajectories import SHAPES, Trajectories
+from kinegait.trajectories import Trajectories
 
 __all__ = ["Readout", "read_out"]
 
 # An angle that is less sure than this, one SD in degrees, is mostly the template's and is left empty.
 MOST_UNCERTAIN_DEG = np.array([6.0, 7.5, 8.0])
-
+# Worth a warning: a picture that is squeezed by this share, and a rival reading within this many votes.
 NOTABLE_SQUEEZE, LEAST_SURE_MARGIN = 0.1, 0.01
 
 
@@ -41,6 +40,28 @@ class Readout:
 
 
 def read_out(fitted: FittedPass, timed: bool = True) -> Readout:
+    """The trajectories of a fitted pass. What the picture does not support is left empty.
+
+    Parameters
+    ----------
+    fitted : FittedPass
+    timed : bool
+        Whether the silhouettes' clock is in seconds, rather than in frames.
+
+    Returns
+    -------
+    Readout
+        Its `named()` gives the `Trajectories`.
+
+    Examples
+    --------
+    >>> from kinegait.fitting import fit_pass
+    >>> from kinegait.silhouettes import find_passes
+    >>> from kinegait.simulate import simulate
+    >>> from kinegait.sources import open_recording
+    >>> read_out(fit_pass(next(find_passes(open_recording(simulate().masks, fps=30))))).named().facing
+    'right'
+    """
     fit, silhouettes, support = fitted.fit, fitted.silhouettes, fitted.support
     backwards = bool(fit.phase[-1] < fit.phase[0])
     log_odds = near_log_odds(fitted.side_cues)
@@ -48,7 +69,9 @@ def read_out(fitted: FittedPass, timed: bool = True) -> Readout:
     trunk = _about_steady_advance(ground[:, :, HIP].mean(axis=1), fit.spline.cycles, support.measured)
     points = np.stack([-ground.real if backwards else ground.real, ground.imag], axis=-1)
     angles = np.degrees(joint_angles(fit.pose))
-    lean = 90 - np.angle(fit.posed.points[:, OUTLINE.neck] - fit.posed.landmarks[:, :, HIP].mean(axis=1), deg=True)
+    lean = 90 - np.angle(
+        fit.posed.points[:, OUTLINE.neck] - fit.posed.landmarks[:, :, HIP].mean(axis=1), deg=True
+    )
     pixels = to_input(fit.pixels[:, OUTLINE.landmarks], silhouettes)
     neck = to_input(fit.pixels[:, OUTLINE.neck], silhouettes)
 
@@ -127,31 +150,3 @@ def _about_steady_advance(pelvis: Complexes, cycles: Floats, measured: Bools) ->
     basis = np.polynomial.legendre.legvander(np.interp(cycles, cycles[rows][[0, -1]], [-1, 1]), degree)
     path = np.column_stack([pelvis.real, pelvis.imag])
     return path - basis @ np.linalg.lstsq(basis[rows], path[rows])[0]
-
-
-def join(earlier: Readout, later: Readout) -> Readout | None:
-    """Two windows of one long pass as one, or None if they share no measured frame."""
-    first, second = earlier.walk, later.walk
-    shared, here, there = np.intersect1d(first.frames, second.frames, return_indices=True)
-    both = first.measured[here].all(axis=1) & second.measured[there].all(axis=1)
-    if not both.any() or (first.facing, first.gait) != (second.facing, second.gait):
-        return None
-    shared, here, there = shared[both], here[both], there[both]
-    odds = later.near_log_odds
-    apart = np.diff(first.points[here, :, ANKLE, 0])
-    misses = [
-        abs(apart - np.diff(option.points[there, :, ANKLE, 0])).mean()
-        for option in (second, second.swapped())
-    ]
-    if misses[1] < misses[0]:
-        second, odds = second.swapped(), -odds
-    cut = len(shared) // 2
-    shift = (first.points[here[cut]] - second.points[there[cut]])[:, HIP].mean(axis=0)
-    head, tail = first[: here[cut]], replace(second, points=second.points + shift)[there[cut] :]
-    arrays: dict[str, Any] = {
-        name: np.concatenate([getattr(head, name), getattr(tail, name)]) for name in SHAPES
-    }
-    walk = replace(first, **arrays)
-    # The windows share one camera and one walker, so their errors do not average out.
-    share = len(tail) / len(walk)
-    return Readout(walk, (1 - share) * earlier.near_log_odds + share * odds)

@@ -1,26 +1,51 @@
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
-from kinegait.camera import locate_camera, transform
+from kinegait.calibration import Camera, Course, find_courses
+from kinegait.calibration.camera import Parameter
+from kinegait.silhouettes import find_passes
+from kinegait.simulate import simulate
+from kinegait.sources import open_recording
 
-SIZE = (1000, 600)
-
-
-def photograph(points, yaw_deg=0, roll_deg=0):
-    """Points of the walking plane through a level pinhole 3 body heights away and 0.6 up."""
-    turned = Rotation.from_euler("y", yaw_deg, degrees=True).apply(np.c_[points, np.zeros(len(points))])
-    x, y, z = Rotation.from_euler("z", roll_deg, degrees=True).apply(turned - [0, 0.6, 3]).T
-    return np.c_[x, -y] / -z[:, None] * SIZE[0] + (np.array(SIZE) - 1) / 2
+ADVANCE = np.linspace(-1, 1, 5)
+POINTS = ADVANCE[:, None] + np.array([-0.3, 0.2 + 0.4j, 1j])
 
 
-@pytest.mark.parametrize(("yaw", "roll"), [(0, 0), (25, 0), (-20, 0), (0, 4), (180, 0), (160, -3)])
-def test_the_walking_plane_is_recovered(yaw, roll):
-    floor, crown = (photograph(np.array([[-1.0, y], [1.0, y]]), yaw, roll) for y in (0, 1))
-    camera = locate_camera(floor, crown, SIZE, stature=1.0)
-    leg = np.array([[0.3, 0.5], [0.45, 0.3], [0.35, 0.05]])
-    seen = camera.to_plane(photograph(leg, yaw, roll))
-    assert seen - seen[0] == pytest.approx(leg - leg[0], abs=0.002)
-    assert seen[:, 1] == pytest.approx(leg[:, 1], abs=0.002)
-    assert camera.faces_right == (abs(yaw) < 90)
-    assert transform(camera.to_scene, seen) == pytest.approx(photograph(leg, yaw, roll))
+def course(**parameters):
+    camera = Camera(np.zeros(len(Parameter)), (640, 360), 1, 0.02).changed(log_scale=-1, **parameters)
+    return Course(camera, ADVANCE, ADVANCE / 2, np.zeros(5, complex), True, False, False)
+
+
+ODD = course(
+    pitch=0.3, roll=0.1, heading=0.3, curvature=0.2, curvature_rate=0.05, barrel=0.5, belt=0.4, row=0.1
+)
+
+
+def test_a_level_camera_only_scales_the_plane():
+    pixels = course().view.to_crops(POINTS)
+    assert np.diff(pixels) == pytest.approx(np.diff(POINTS).conj() * 640 / np.e)
+
+
+def test_pixels_lead_back_to_their_points():
+    assert ODD.view.to_plane(ODD.view.to_crops(POINTS)) == pytest.approx(POINTS)
+
+
+def test_turning_round_changes_no_pixel():
+    assert ODD.turned_round().view.to_crops(-POINTS.conj(), 0.05) == pytest.approx(
+        ODD.view.to_crops(POINTS, 0.05)
+    )
+
+
+def test_what_is_nearer_is_larger():
+    near, far = (np.diff(ODD.view.to_crops(POINTS, depth)) for depth in (0.05, -0.05))
+    assert (abs(near) > abs(far)).all()
+
+
+@pytest.mark.parametrize("view_angle_deg", [90, 70, 112])
+def test_the_path_is_found_from_heads_and_soles(view_angle_deg):
+    clip = simulate(view_angle_deg=view_angle_deg)
+    (found,) = find_courses(next(find_passes(open_recording(clip.masks))).silhouettes)
+    assert np.degrees(abs(found.camera.parameters[Parameter.HEADING])) == pytest.approx(
+        abs(90 - view_angle_deg), abs=5
+    )
+    assert np.ptp(found.advance) == pytest.approx(np.ptp(clip.angles["advance"]), rel=0.06)

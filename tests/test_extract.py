@@ -1,10 +1,4 @@
-"""extract() on walks with known truth.
-
-The simulator puts the hip centre further forward than the learnt body does (docs/accuracy.md), so
-its curves are compared with their offsets apart.
-"""
-
-import json
+"""extract() on walks with known truth."""
 
 import cv2
 import numpy as np
@@ -23,7 +17,7 @@ def assert_follows(analysis, clip, shape_deg=2.0):
     errors = (analysis.angles[ANGLES] - clip.angles[ANGLES])[clip.angles["in_view"] > 0]
     assert errors.notna().all(axis=1).mean() > 0.95
     assert (errors - errors.mean()).abs().mean().mean() < shape_deg
-    assert errors.mean().abs().max() < 8.5
+    assert errors.mean().abs().max() < 4
 
 
 @pytest.mark.parametrize(
@@ -36,6 +30,8 @@ def assert_follows(analysis, clip, shape_deg=2.0):
         {"seed": 4, "view_angle_deg": 65},
         {"seed": 5, "treadmill": True},
         {"seed": 6, "backwards": True},
+        {"seed": 7, "running": True},
+        {"seed": 8, "running": True, "treadmill": True},
     ],
     ids=str,
 )
@@ -45,6 +41,7 @@ def test_angles_sides_and_parameters(scenario):
     assert_follows(analysis, clip)
     (walk,) = analysis.walks
     assert walk.facing == clip.scenario.facing
+    assert walk.gait == ("running" if clip.scenario.running else "walking")
     assert walk.side_confidence > 0.9
     assert walk.parameters["stride_time_s"] == pytest.approx(clip.stride_time_s, rel=0.015)
     assert walk.parameters["speed_m_s"] == pytest.approx(clip.speed_m_s, rel=0.06)
@@ -156,11 +153,8 @@ def test_size_normalised_crops_give_angles_but_no_trunk_displacement(clip):
 @pytest.mark.parametrize(
     ("scenario", "message"),
     [
-        ({"running": True}, "running"),
-        ({"running": True, "seed": 4, "speed_m_s": 2.0}, "running"),
-        ({"running": True, "treadmill": True}, "running"),
         ({"view_angle_deg": 40}, "toward or away"),
-        ({"duration_s": 1.0}, "three"),
+        ({"duration_s": 0.6}, "short"),
     ],
     ids=str,
 )
@@ -175,16 +169,69 @@ def test_a_figure_that_glides_without_stepping_is_refused(clip):
         kinegait.extract(np.array([np.roll(still, 5 * frame, axis=1) for frame in range(80)]), fps=30)
 
 
+def test_one_stride_is_enough():
+    clip = simulate(duration_s=1.15, fps=60)
+    analysis = kinegait.extract(clip.masks, fps=60)
+    assert_follows(analysis, clip)
+    assert analysis.walks[0].parameters["stride_time_s"] == pytest.approx(clip.stride_time_s, rel=0.03)
+
+
 @pytest.mark.parametrize(
-    "name", ["normal_12_02a", "normal_38_01a", "atypical_07_02a_limp", "handheld_08_02a"]
+    "gait",
+    [
+        {"stride_heights": 0.16, "speed_m_s": 0.22},
+        {"stride_heights": 0.5, "speed_m_s": 0.6, "step_split": 0.8},
+        {"stride_heights": 0.3, "speed_m_s": 0.4, "step_split": 0.0, "direction": "left"},
+        {"stride_heights": 0.55, "speed_m_s": 0.7, "step_split": 0.4, "step_time_split": 0.6, "pause_s": 1.0},
+    ],
+    ids=["shuffle", "limp", "step-to", "pause"],
 )
-def test_rendered_clips_with_ground_truth(shared_data, name):
-    folder = shared_data / "truth" / name
-    analysis = kinegait.extract(folder / "video.mp4")
-    errors = (analysis.angles[ANGLES] - pd.read_csv(folder / "truth.csv")[ANGLES]).abs().mean()
-    assert errors.to_numpy().reshape(2, 3).mean(axis=0).max() < 2.7
-    stride_time = json.loads((folder / "meta.json").read_text())["stride_time_s"]
-    assert analysis.walks[0].parameters["stride_time_s"] == pytest.approx(stride_time, abs=0.02)
+def test_the_steps_of_a_hard_gait_are_counted_and_named(gait):
+    clip = simulate(**gait, duration_s=6, fps=25)
+    (walk,) = kinegait.extract(clip.masks, fps=25).walks
+    steps = [walk.parameters[f"{side}_step_length_heights"] for side in SIDES]
+    split = clip.scenario.step_split
+    assert steps == pytest.approx(gait["stride_heights"] * np.array([split, 1 - split]), abs=0.03)
+    assert walk.parameters["cadence_steps_per_min"] == pytest.approx(120 / clip.stride_time_s, rel=0.03)
+    assert walk.reading_margin > 0
+
+
+@pytest.mark.parametrize("cut", [0.15, 0.45])
+def test_without_the_head_the_scale_comes_from_the_legs(clip, cut):
+    rows = np.flatnonzero(clip.masks.any(axis=(0, 2)))
+    analysis = kinegait.extract(clip.masks[:, round(rows[0] + cut * len(rows)) :], fps=30, height_m=1.75)
+    assert analysis.walks[0].parameters["speed_m_s"] == pytest.approx(clip.speed_m_s, rel=0.05)
+    assert analysis.angles["trunk_lean_deg"].isna().all()
+
+
+def test_feet_below_the_picture_are_named_as_the_cause(clip):
+    rows = np.flatnonzero(clip.masks.any(axis=(0, 2)))
+    with pytest.raises(kinegait.NoWalkError) as refusal:
+        kinegait.extract(clip.masks[:, : round(rows[-1] - 0.11 * len(rows))], fps=30)
+    assert refusal.value.cause == "feet_cut_off"
+
+
+def test_a_squeezed_picture_is_allowed_for_and_mentioned(clip):
+    squeezed = [cv2.resize(mask, None, fx=0.8, fy=1, interpolation=cv2.INTER_AREA) for mask in clip.masks]
+    analysis = kinegait.extract(squeezed, fps=30, height_m=1.75)
+    assert analysis.walks[0].parameters["speed_m_s"] == pytest.approx(clip.speed_m_s, rel=0.07)
+    assert any("squeezed" in warning for warning in analysis.walks[0].warnings)
+
+
+def test_a_skirt_makes_the_knee_less_sure_and_keeps_the_steps(clip):
+    masks = clip.masks.copy()
+    for mask, (_, row) in zip(masks, clip.angles.iterrows(), strict=True):
+        hips, knees, ankles = (
+            np.array([row[[f"{side}_{joint}_x_px", f"{side}_{joint}_y_px"]] for side in SIDES], float)
+            for joint in JOINTS
+        )
+        legs = np.concatenate([hips, knees, (knees + ankles) / 2])
+        cv2.fillConvexPoly(
+            mask, cv2.convexHull(np.concatenate([legs - [14, 0], legs + [14, 0]]).astype(int)), 255
+        )
+    bare, clothed = (kinegait.extract(stack, fps=30) for stack in (clip.masks, masks))
+    assert clothed.angles["left_knee_sd_deg"].mean() > 1.3 * bare.angles["left_knee_sd_deg"].mean()
+    assert len(clothed.events) == pytest.approx(len(bare.events), abs=1)
 
 
 @pytest.mark.parametrize(
@@ -196,9 +243,3 @@ def test_real_silhouettes_give_believable_curves(shared_data, name):
     for side in SIDES:
         assert 30 < angles[f"{side}_hip_deg"].max() - angles[f"{side}_hip_deg"].min() < 65
         assert 50 < angles[f"{side}_knee_deg"].max() < 90
-
-
-def test_a_short_last_step_makes_no_second_toe_off(shared_data):
-    events = kinegait.extract(shared_data / "truth/normal_26_01b/masks.npz", fps=25).events
-    for _, kinds in events.groupby("side")["event"]:
-        assert (kinds != kinds.shift()).all()

@@ -1,4 +1,3 @@
-import numpy as np
 from click.testing import CliRunner
 
 from kinegait.cli import main
@@ -14,14 +13,14 @@ def test_inspect_draws_each_pass(clip_video, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["pass1.png"]
 
 
-def test_the_marked_heels_are_a_step_apart(clip):
+def test_the_votes_of_rival_readings_are_drawn(clip):
     (figure,) = stage_figures(clip.masks)
-    (heels,) = figure.subfigs[1].axes[0].collections
-    steps = np.diff([line[0, 0] for line in heels.get_segments()])
-    assert abs(np.median(steps) * 1.75 - clip.stride_length_m / 2) < 0.05
+    cycles = [float(axes.get_title().split(", ")[1].split()[0]) for axes in figure.subfigs[1].axes]
+    assert len(cycles) > 1
+    assert abs(cycles[0] - clip.times[-1] / clip.stride_time_s) < 0.15
 
 
 def test_a_refused_pass_shows_its_silhouettes_and_the_reason():
-    (figure,) = stage_figures(simulate(duration_s=0.8, start_phase=0.15).masks)
+    (figure,) = stage_figures(simulate(duration_s=0.6, start_phase=0.15).masks)
     assert "Refused" in figure.get_suptitle()
     assert figure.axes[0].images[0].get_array().max() > 0

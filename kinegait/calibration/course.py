@@ -79,7 +79,27 @@ class Course:
 
 
 def find_courses(silhouettes: Silhouettes) -> list[Course]:
-    """The walker's course, with x the way they travel. There are several if the picture cuts the body, or shows a tilted floor."""
+    """A first camera for a pass, and where the walker is in each frame.
+
+    Parameters
+    ----------
+    silhouettes : Silhouettes
+
+    Returns
+    -------
+    list of Course
+        With x the way the walker travels. There are several, for the search to choose among, if the picture
+        cuts the body or shows a tilted floor.
+
+    Examples
+    --------
+    >>> from kinegait.silhouettes import find_passes
+    >>> from kinegait.simulate import simulate
+    >>> from kinegait.sources import open_recording
+    >>> (course,) = find_courses(next(find_passes(open_recording(simulate(direction="left").masks))).silhouettes)
+    >>> course.camera.facing
+    -1
+    """
     extremes = find_extremes(silhouettes)
     clock = silhouettes.clock
     progress = (clock - clock[0]) / np.ptp(clock) - 0.5
@@ -163,7 +183,11 @@ def _as_ramp(camera: Camera, lean: float) -> list[Camera]:
     """
     roll = camera.parameters[Parameter.ROLL]
     slope = -camera.facing * np.tan(roll)
-    if abs(roll) < LEAST_RAMP or camera.parameters[Parameter.PITCH] > LEVEL_PITCH or (lean - USUAL_LEAN) / slope < UPRIGHT_SHARE:
+    if (
+        abs(roll) < LEAST_RAMP
+        or camera.parameters[Parameter.PITCH] > LEVEL_PITCH
+        or (lean - USUAL_LEAN) / slope < UPRIGHT_SHARE
+    ):
         return []
     return [replace(camera.changed(roll=-roll), slope=float(slope))]
 

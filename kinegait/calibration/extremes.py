@@ -57,8 +57,8 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
     recentred = (
         present.any() and np.subtract(*np.percentile(crown.imag[present], [90, 10])) < LEAST_BOB * height_px
     )
-    recentred = (
-        recentred and np.mean(top_at_edge) == np.mean(sole_at_edge) or np.all([top_at_edge, sole_at_edge])
+    recentred = (recentred and np.mean(top_at_edge) == np.mean(sole_at_edge)) or np.all(
+        [top_at_edge, sole_at_edge]
     )
     head_in_view = recentred or np.mean(top_at_edge & (crown_width[present] > CUT_WIDTH)) < 1 - MOSTLY
 

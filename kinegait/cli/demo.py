@@ -45,11 +45,9 @@ def demo(output: Path) -> None:
         figure.savefig(draft, dpi=110)
     export.write_extras(analysis, output, report=True, overlay=True)
 
-    click.echo("\nMean error in degrees    as measured    without each curve's offset")
+    click.echo("\nMean error in degrees")
     for joint in JOINTS:
         columns = [f"{side}_{joint}_deg" for side in SIDES]
         errors = analysis.angles.set_index("frame")[columns] - clip.angles[columns]
-        whole, shape = (table.abs().mean().mean() for table in (errors, errors - errors.mean()))
-        click.echo(f"{joint:<25}{whole:<15.1f}{shape:.1f}")
-    click.echo("Most of the offset is from the hip centre, which an outline does not show.")
+        click.echo(f"{joint:<8}{errors.abs().mean().mean():.1f}")
     click.echo(f"\nSee {PLOT}, report.html, overlay.webm and angles.csv in {output}")

@@ -33,7 +33,8 @@ class Edges:
 def find_edges(evidence: Image, fit: Fit, reach: float) -> Edges:
     edge = OUTLINE.edge
     tables = (OUTLINE.neighbours, OUTLINE.pieces, (OUTLINE.owners * OUTLINE.measured)[edge])
-    normals, gaps, contrast, outcomes = _search(evidence, fit.rows, fit.pixels, reach * fit.scales, fit.course.camera.facing, *tables
+    normals, gaps, contrast, outcomes = _search(
+        evidence, fit.rows, fit.pixels, reach * fit.scales, fit.course.camera.facing, *tables
     )
     return Edges(normals, gaps * reach, contrast / CERTAIN, outcomes)
 

@@ -71,10 +71,17 @@ class Fit:
         step = max(int(self.frames_per_cycle / frames_per_cycle), 1)
         kept = np.unique(np.append(np.arange(0, len(self.rows), step), len(self.rows) - 1))
         course, spline = self.course, self.spline
-        course = replace(course, advance=course.advance[kept], progress=course.progress[kept], origins=course.origins[kept])
+        course = replace(
+            course, advance=course.advance[kept], progress=course.progress[kept], origins=course.origins[kept]
+        )
         spline = Spline(spline.cycles[kept], spline.first[kept], spline.weights[kept])
         return replace(
-            self, rows=self.rows[kept], phase=self.phase[kept], expected=self.expected[kept], spline=spline, course=course
+            self,
+            rows=self.rows[kept],
+            phase=self.phase[kept],
+            expected=self.expected[kept],
+            spline=spline,
+            course=course,
         )
 
     def moved(self, knots: Floats, shared: Floats) -> "Fit":

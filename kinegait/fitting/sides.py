@@ -36,7 +36,6 @@ def side_cues(fit: Fit, solution: Solution, colours: Image | None) -> dict[str, 
         fit = fit.thinned(1 / MOTION_LAG)
         lag = max(round(MOTION_LAG * fit.frames_per_cycle), 1)
         cues |= {
-            
             "motion": _motion(fit, colours, lag),
             "arm": _arm(fit, colours, lag),
         }
@@ -66,7 +65,9 @@ def _motion(fit: Fit, colours: Image, lag: int) -> float:
         pixels = (front + ACROSS * (back - front)).reshape(len(front), -1)
         overlapped = _overlapped(fit, pixels, leg, colours)
         changes.append(
-            _changes(colours, fit.rows, pixels[:-lag], pixels[lag:], lag)[overlapped[:-lag] | overlapped[lag:]]
+            _changes(colours, fit.rows, pixels[:-lag], pixels[lag:], lag)[
+                overlapped[:-lag] | overlapped[lag:]
+            ]
         )
     return _difference(*changes[::-1])
 

@@ -16,7 +16,9 @@ NOT_A_GAIT = (
 )
 
 
-def solve(fit: Fit, terms: Sequence[Term], tolerances: Sequence[float], frames_per_cycle: float) -> tuple[Fit, Solution]:
+def solve(
+    fit: Fit, terms: Sequence[Term], tolerances: Sequence[float], frames_per_cycle: float
+) -> tuple[Fit, Solution]:
     """A round for each tolerance, on no more frames than it takes, and the last round's solution."""
     thin, shared = fit.thinned(frames_per_cycle), np.zeros(SHARED)
     for tolerance in tolerances:

@@ -30,7 +30,7 @@ FINDING, TELLING, MEASURING = (0.018, 0.012, 0.008), (0.006, 0.005), (0.0045, 0.
 ROUGH_FRAMES, FINE_FRAMES = 12, 24
 # While the legs are being found, strides may differ this many times more than usual.
 FINDING_LOOSENESS = 2.5
-# Below this, the first segmentation may have misled the camera and the candidates, so they are done again.
+# Below this, the first segmentation may have misled the camera and the search, so they are done again.
 SOUND_AGREEMENT = 0.7
 LEAST_CONFIDENCE_TO_DRAW = 0.15
 
@@ -58,7 +58,29 @@ class FittedPass:
 def fit_pass(
     found: Pass, family: Sequence[Template] | None = None, body: BodyModel | None = None
 ) -> FittedPass:
-    """Find the legs, let them improve the segmentation, tell the near one, then measure them."""
+    """Find the legs, let them improve the segmentation, tell the near one, then measure them.
+
+    Parameters
+    ----------
+    found : Pass
+        From `find_passes`.
+    family : sequence of Template, optional
+    body : BodyModel, optional
+        In place of those that ship.
+
+    Returns
+    -------
+    FittedPass
+
+    Examples
+    --------
+    >>> from kinegait.silhouettes import find_passes
+    >>> from kinegait.simulate import simulate
+    >>> from kinegait.sources import open_recording
+    >>> fitted = fit_pass(next(find_passes(open_recording(simulate().masks))))
+    >>> fitted.support.agreement > 0.9
+    True
+    """
     family, body, silhouettes = family or template_family(), body or shipped_body(), found.silhouettes
     candidates, trial, margin = _find_legs(silhouettes, family, body)
     if found.segmenter is not None:
@@ -79,7 +101,16 @@ def fit_pass(
         terms.append(OnContours(silhouettes.colours, covered))
     fit, solution = solve(fit, terms, MEASURING, FINE_FRAMES)
     support = weigh_support(fit, silhouettes, silhouettes.colours)
-    return FittedPass(silhouettes, candidates, fit, support, angle_uncertainty(fit, solution, support.confidence), cues, margin, strangeness)
+    return FittedPass(
+        silhouettes,
+        candidates,
+        fit,
+        support,
+        angle_uncertainty(fit, solution, support.confidence),
+        cues,
+        margin,
+        strangeness,
+    )
 
 
 def _find_legs(
@@ -88,7 +119,9 @@ def _find_legs(
     def attempt(candidate: Candidate) -> Trial:
         fit = Fit.start(candidate, body)
         terms: list[Term] = [OnOutline(silhouettes.evidence, NOTHING_COVERED), on_floor, usual_camera]
-        fit, solution = solve(fit, [*terms, OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING, ROUGH_FRAMES)
+        fit, solution = solve(
+            fit, [*terms, OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING, ROUGH_FRAMES
+        )
         return Trial(fit, solution, weigh_support(fit, silhouettes))
 
     candidates = gather_evidence(silhouettes, find_courses(silhouettes), family)

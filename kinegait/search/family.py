@@ -19,7 +19,22 @@ EQUINUS = np.radians(18)
 
 
 def template_family(own: str | Path | None = None) -> tuple[Template, ...]:
-    """The shipped family and, if there is one, the template in the file `own`."""
+    """The motion templates that the search chooses among.
+
+    Parameters
+    ----------
+    own : str or Path, optional
+        A file from `kinegait template build`, which joins those that ship.
+
+    Returns
+    -------
+    tuple of Template
+
+    Examples
+    --------
+    >>> [template.name for template in template_family() if template.gait == "running"]
+    ['jog', 'run']
+    """
     return _shipped() + (() if own is None else (load_template(own),))
 
 

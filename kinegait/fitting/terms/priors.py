@@ -45,7 +45,9 @@ class UsualBody:
         return 1 - self.nearness**2 + SEPARATION_SD**2
 
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
-        precision = fit.body.precision * (max(np.ptp(fit.spline.cycles) / TELLING_CYCLES, 1) if self.firm else 1)
+        precision = fit.body.precision * (
+            max(np.ptp(fit.spline.cycles) / TELLING_CYCLES, 1) if self.firm else 1
+        )
         equations.add_prior(SHAPE, precision, precision @ (fit.body.mean - fit.shape))
         equations.hold(SEPARATION, self.nearness - fit.shape[Build.SEPARATION], self.separation_variance**0.5)
         # Until the near leg is known, the separation alone has to tell.
