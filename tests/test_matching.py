@@ -9,7 +9,7 @@ from sklearn.model_selection import cross_val_score
 from kinegait.recognition import GaitMatcher, Gallery, Layout, learn_population, matching
 from kinegait.recognition.features import UNCERTAINTY
 from kinegait.recognition.matching import Matcher
-from kinegait.recognition.population import shipped_population
+from kinegait.recognition.population import shipped_population, speed_terms
 
 POPULATION = shipped_population()
 DYNAMIC = POPULATION.dynamic_size
@@ -25,7 +25,10 @@ def crowd(people, sessions, seed=0):
     drawn = draw(random, POPULATION.between, people) + draw(
         random, POPULATION.session + POPULATION.within, sessions, people
     )
-    return POPULATION.mean + drawn + drawn[..., [DYNAMIC - 1]] * POPULATION.speed_effect
+    drawn += POPULATION.mean
+    return drawn + (speed_terms(drawn[..., DYNAMIC - 1].ravel()) @ POPULATION.speed_effect).reshape(
+        drawn.shape
+    )
 
 
 def names(count):
@@ -99,7 +102,7 @@ def test_learning_recovers_the_statistics_that_made_the_walks():
         1, abs=0.15
     )
     assert np.median(np.diag(learnt.session + learnt.within) / noise) == pytest.approx(1, abs=0.15)
-    assert learnt.speed_effect[4] == pytest.approx(POPULATION.speed_effect[4], rel=0.25)
+    assert learnt.speed_effect[0, 4] == pytest.approx(POPULATION.speed_effect[0, 4], rel=0.25)
     assert learnt.impostors.keys() == {"dynamic", "full"}
 
 

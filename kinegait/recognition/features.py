@@ -23,12 +23,12 @@ UNCERTAINTY = (*(f"{joint}_sd_deg" for joint in JOINTS), "cycles", "migrated")
 # The parts of a signature, by how their names start. The first that matches counts.
 PARTS = {
     "arms": r"arm_",
-    "shoes": r"foot_",
+    "shoes": r"foot_|heel|toe|ankle_height",
     "legs": r"(thigh|knee|shank)_(front|back)",
     "head": r"head_|trunk_crown|trunk_(front|back)_[789]",
     "torso": r"torso_|trunk_(front|back)",
-    "trunk": r"trunk_[xy]|lean",  # apart from the legs, since uneven frame times spoil it alone
-    "gait": r"",  # the legs' motion, and the lengths of the segments that make it
+    "trunk": r"trunk_[xy]|lean",  # apart from the legs, since a jerk in the walker's advance spoils it alone
+    "gait": r"",  # the legs' motion, and the lengths of thigh and shank
 }
 
 

@@ -22,6 +22,7 @@ HARMONICS = dict.fromkeys(JOINTS, LEG_HARMONICS) | dict.fromkeys(TRUNK, (2, 4)) 
 TERMS = [(curve, n) for curve, harmonics in HARMONICS.items() for n in harmonics]
 # A leg is measured far better when it is clear of the other, so its confidence weighs steeply.
 CONFIDENCE_POWER = 4
+LEAST_SD_DEG = 0.5
 # In cycles. A curve of which more than this was never seen is left empty; the ridge steadies lesser gaps.
 LONGEST_UNSEEN = 0.2
 RIDGE = 1e-4
@@ -45,9 +46,11 @@ def fit_harmonics(walk: Trajectories) -> Harmonics:
     """A walk that goes backwards is described as if it were rewound."""
     phase = gait_phase(walk.clock, walk.angles_deg[:, 0, HIP] - walk.angles_deg[:, 1, HIP])
     weights = np.nan_to_num(walk.confidence) ** CONFIDENCE_POWER + 1e-3
+    # Release 0.1.0 gave no uncertainty.
+    precision = np.nan_to_num(walk.uncertainty_deg, nan=1).clip(LEAST_SD_DEG) ** -2
     both = phase[:, None] + [0, 0.5]
     series = {
-        name: _series(both, walk.angles_deg[..., joint], weights, LEG_HARMONICS)
+        name: _series(both, walk.angles_deg[..., joint], weights * precision[..., joint], LEG_HARMONICS)
         for joint, name in enumerate(JOINTS)
     }
     if np.isnan(series["hip"][0]):

@@ -18,15 +18,16 @@ from kinegait.recognition.features import STRIDE, UNCERTAINTY
 from kinegait.recognition.impostors import GALLERY_SIZES, Impostors
 from kinegait.recognition.matching import Matcher
 from kinegait.recognition.migration import Migration, same_kind
-from kinegait.recognition.population import Population, same_part
+from kinegait.recognition.population import Population, same_part, speed_terms
 
 # The share of each correlation that is believed. There are many passes, fewer sessions and few people.
-WITHIN_TRUST, SESSION_TRUST, BETWEEN_TRUST = 0.85, 0.8, 0.55
+WITHIN_TRUST, SESSION_TRUST, BETWEEN_TRUST = 0.9, 0.85, 0.55
 # A walk's weight halves where it strays this many times as far, in variance, as is usual.
 LEAST_STRAYING = 1.0
 # No feature repeats more closely than this share of its variance, whatever one data set may suggest.
 LEAST_NOISE_SHARE = 0.01
-NOISE_POWERS = (1.0, 6.0)
+# Variance goes at least with the square of an uncertainty. It may go faster, as part of that is constant.
+NOISE_POWERS = (2.0, 6.0)
 FOLDS, GALLERIES, LEAST_PEOPLE = 4, 6, 8
 # The impostors' Gaussian is drawn through these quantiles: only the closest people matter.
 TAIL = (0.75, 0.98)
@@ -154,13 +155,15 @@ def _moments(sample: Sample, names: list[str], origin: str) -> Population:
     power = _noise_power(own[:, :stride], np.log(deviations / usual_sd).mean(axis=1).fillna(0).to_numpy())
     blank = np.zeros(related.shape)
     population = Population(
-        origin, names, features.mean(axis=0), blank[0], blank, blank, blank, usual_sd, power, {}
+        origin, names, features.mean(axis=0), blank[:2], blank, blank, blank, usual_sd, power, {}
     )
     lasting, passing = (noise[:, [stride]] for noise in population.noise(uncertainty))
 
     # Within each person, so that what long-striding people have in common is not put down to speed.
-    speed_effect = np.linalg.lstsq(own[:, [stride]] / lasting**0.5, own / lasting**0.5)[0][0]
-    speed_effect[stride] = 0
+    terms = speed_terms(features[:, stride])
+    terms -= group_means(terms, sample.people)[0][sample.people]
+    speed_effect = np.linalg.lstsq(terms / lasting**0.5, own / lasting**0.5)[0]
+    speed_effect[:, stride] = 0
     walks = replace(population, speed_effect=speed_effect).at_usual_speed(features)
     sessions = group_means(walks, sample.sessions, 1 / passing)[0]
     whose, sources = (_first(label, sample.sessions) for label in (sample.people, sample.sources))

@@ -24,7 +24,7 @@ from kinegait.recognition.migration import shipped_migration
 from kinegait.recognition.population import Population, shipped_population
 
 # What each part's log likelihood ratio counts. Shape is mostly clothes, in which people change and match.
-PART_WEIGHTS = {"gait": 1.0, "trunk": 0.7, "arms": 0.5, "head": 0.2, "torso": 0.1, "legs": 0.1, "shoes": 0.1}
+PART_WEIGHTS = {"gait": 1.0, "trunk": 0.7, "arms": 0.4, "head": 0.1, "torso": 0.05, "legs": 0.1, "shoes": 0.1}
 DEGREES_OF_FREEDOM = 6
 # A pass counts less once it strays from its person's median by more than this, in usual variances.
 MOST_STRAYING = 1.0

@@ -11,6 +11,8 @@ from kinegait.recognition.arrays import read_shipped, write_arrays
 from kinegait.recognition.features import PARTS, STRIDE, part_of
 
 COVARIANCES = ("between", "session", "within")
+# In body heights. Few strides lie further than the range from the usual one, so the curve goes on straight.
+USUAL_STRIDE, CURVED_RANGE = 0.85, 0.2
 # A walk is taken to be no more than this many times better or worse than usual, in variance.
 LEAST_NOISE, MOST_NOISE = 0.8, 100.0
 # `within` is of a walk of this many cycles. More than the most average no further: errors persist.
@@ -26,8 +28,9 @@ class Population:
     origin : str
         Whose walks they were learnt from.
     names : list of str
-    mean, speed_effect : [feature]
-        The latter is the change with the stride's length, when one person changes speed.
+    mean : [feature]
+    speed_effect : [2, feature]
+        The change with the stride's length and with its square, when one person changes speed.
     between, session, within : [feature, feature]
         With the speed effect taken out, the covariances of people's signatures, of one person's between
         sessions (days, clothes, cameras, paces), and of the passes of one session. Parts are uncorrelated.
@@ -67,8 +70,7 @@ class Population:
     def at_usual_speed(self, signatures: Floats) -> Floats:
         """What [walk, feature] would be, had each walk had the usual stride. The stride itself is kept."""
         stride = self.dynamic_size - 1
-        longer = np.nan_to_num(signatures[:, stride] - self.mean[stride])
-        return signatures - np.outer(longer, self.speed_effect[: signatures.shape[1]])
+        return signatures - speed_terms(signatures[:, stride]) @ self.speed_effect[:, : signatures.shape[1]]
 
     def noise(self, uncertainty: Floats) -> tuple[Floats, Floats]:
         """[walk, feature] the variance as a multiple of the usual: of the session, and of this pass alone.
@@ -99,6 +101,13 @@ def shipped_population() -> Population:
     content |= {name: unpack(content[name], content["names"]) for name in COVARIANCES}
     content |= {name: np.array(content[name]) for name in ("mean", "speed_effect", "usual_sd_deg")}
     return Population(**content)
+
+
+def speed_terms(strides: Floats) -> Floats:
+    """[walk, 2] how much longer than usual each stride is, and the square of that."""
+    longer = np.nan_to_num(strides - USUAL_STRIDE)
+    curved = np.clip(longer, -CURVED_RANGE, CURVED_RANGE)
+    return np.column_stack([longer, curved * (2 * longer - curved)])
 
 
 def same_part(names: list[str]) -> Bools:
