@@ -1,5 +1,6 @@
 """The demo and the scripts in examples/, run as a user runs them."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 
 import kinegait
 from kinegait.cli import main
+from kinegait.simulate import simulate
 
 
 @pytest.fixture
@@ -58,3 +60,20 @@ def test_batch_to_csv(run_example, clip, clip_video, tmp_path):
 
 def test_classifier(run_example):
     assert run_example("classifier.py") == "Recognised as: [1 2 3]\n"
+
+
+def test_stages(run_example, tmp_path):
+    said = run_example("stages.py", tmp_path)
+    found = re.findall(r"Heel strike: (\w+) at ([\d.]+) s", said)
+    true = simulate(stiff_knee="left").events.query("event == 'heel_strike'")
+    assert [side for side, _ in found] == list(true["side"])
+    assert [float(time) for _, time in found] == pytest.approx(list(true["time_s"]), abs=0.05)
+
+
+def test_own_segmenter(run_example):
+    assert float(run_example("own_segmenter.py").split()[0]) == pytest.approx(1.1, rel=0.04)
+
+
+def test_extract_uses_the_segmenter_that_it_is_given(clip_video):
+    with pytest.raises(kinegait.InputError, match="A segmenter must return"):
+        kinegait.extract(clip_video, segmenter=lambda crop: crop)
