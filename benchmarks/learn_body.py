@@ -38,8 +38,8 @@ from kinegait.sources import open_recording
 # The conditions whose masks show a new walk or a new view of the whole body, and no bag, coat or skirt.
 CONDITIONS = ("normal", "patient", "running", "oblique", "curved", "high_camera", "treadmill", "wide_lens")
 LEARNT_FROM = (
-    "Rendered clips of {people} people: motion from Schreiber and Moissenet 2019, Fukuchi et al. 2017 and 2018 "
-    "and the other sets that README.md in this folder names, on bodies from Anny and MakeHuman"
+    "Rendered clips of {people} people: motion from Schreiber and Moissenet 2019, Fukuchi et al. 2017 and "
+    "2018 and the other sets that README.md in this folder names, on bodies from Anny and MakeHuman"
 )
 TOLERANCES = (0.018, 0.018, 0.012, 0.009, 0.009, 0.007, 0.006, 0.006)
 # How closely the fit keeps to the true joints, in body heights, and to the true angles, in radians.
@@ -118,7 +118,7 @@ def _truth(clip, silhouettes, sides):
 
 
 def _lengths(clip):
-    """Thigh, shank, foot and ankle height, in body heights, from the motion that the clip was rendered with."""
+    """Thigh, shank, foot and ankle height, in body heights, from the clip's own motion."""
     table = _read(next((clip.folder.parents[1] / "motion").glob(f"*/{clip.meta['mocap']['pass']}.csv")))
     hip, knee, ankle, heel, toe = (
         np.array([table[f"{side}_{point}_x"] + 1j * table[f"{side}_{point}_y"] for side in SIDES])

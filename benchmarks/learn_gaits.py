@@ -1,4 +1,4 @@
-"""Learn the shipped motion templates: python benchmarks/learn_gaits.py DATA/motion kinegait/templates/gaits"""
+"""Learn the motion templates: python benchmarks/learn_gaits.py DATA/motion kinegait/templates/gaits"""
 
 import sys
 from dataclasses import replace

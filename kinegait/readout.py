@@ -119,8 +119,8 @@ def _remarks(fitted: FittedPass) -> list[str]:
         )
     if abs(aspect := camera.parameters[Parameter.LOG_ASPECT]) > NOTABLE_SQUEEZE:
         remarks.append(
-            f"The picture seems squeezed or stretched, to {np.exp(aspect):.0%} of its width. That was allowed "
-            "for, but lengths and speeds are less sure."
+            f"The picture seems squeezed or stretched, to {np.exp(aspect):.0%} of its width. That was "
+            "allowed for, but lengths and speeds are less sure."
         )
     if fitted.margin < LEAST_SURE_MARGIN:
         remarks.append("Another count of the steps fits the pictures almost as well. Check the overlay.")
@@ -145,7 +145,7 @@ def _slide(fit: Fit) -> Floats:
 def _about_steady_advance(pelvis: Complexes, cycles: Floats, measured: Bools) -> Floats:
     """[frame, xy] less a trend that can follow a change of pace, but is too stiff to follow a stride."""
     rows = measured.any(axis=1)
-    span = np.ptp(cycles[rows])
+    span = float(np.ptp(cycles[rows]))
     degree = max(1 + (span > 1.5), int(span / 2))
     basis = np.polynomial.legendre.legvander(np.interp(cycles, cycles[rows][[0, -1]], [-1, 1]), degree)
     path = np.column_stack([pelvis.real, pelvis.imag])

@@ -10,7 +10,8 @@ from kinegait.trajectories import Trajectories
 
 # Shown to work up to 30 degrees; the rest allows for the unknown lens, which the estimate depends on.
 MOST_OBLIQUE_DEG = 38
-# The share of the legs' silhouette that the best template must win, and of its outline that must meet an edge.
+# The share of the legs' silhouette that the best template must win, and of its outline that must meet an
+# edge.
 LEAST_VOTES, LEAST_AGREEMENT = 0.15, 0.5
 # People in coats and with bags stay under this. See `BodyModel.strangeness`.
 MOST_STRANGE = 4.0
@@ -26,7 +27,7 @@ def check_fit(fitted: FittedPass) -> FittedPass:
             "The feet are cut off by the lower edge of the picture. Aim lower, or film from further away.",
             cause="feet_cut_off",
         )
-    slant = np.percentile(abs(fit.view.slants(fit.course.advance[:, None]).real), 30)
+    slant = np.percentile(fit.obliquity, 30)
     if (obliquity := np.degrees(np.arctan(slant))) > MOST_OBLIQUE_DEG:
         raise NoWalkError(
             f"The walker heads toward or away from the camera, about {obliquity:.0f} degrees off a side "
@@ -42,8 +43,8 @@ def check_fit(fitted: FittedPass) -> FittedPass:
         raise NoWalkError(NOT_A_GAIT, cause="not_a_gait")
     if fitted.strangeness > MOST_STRANGE:
         raise NoWalkError(
-            "What moves does not have the shape of a person seen from the side: it may be an animal, or someone "
-            "facing the camera or stepping sideways. Film one person who walks across the picture.",
+            "What moves does not have the shape of a person seen from the side: it may be an animal, or "
+            "someone facing the camera or stepping sideways. Film one person who walks across the picture.",
             cause="not_a_person",
         )
     seen = np.abs(np.gradient(fit.phase))[support.measured.any(axis=1)].sum()

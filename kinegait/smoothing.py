@@ -7,7 +7,7 @@ from kinegait.conventions import Floats
 
 
 def blurred(values: Floats, sd: float) -> Floats:
-    """[frame, ...] summed over the frames around, by Gaussian weights with `sd` in frames, that add up to 1."""
+    """[frame, ...] summed over the frames around, by Gaussian weights with `sd` in frames."""
     weights = cv2.getGaussianKernel(2 * int(min(3 * sd, len(values)) + 1) + 1, max(sd, 0.1))
     flat = np.ascontiguousarray(values, float).reshape(len(values), -1)
     pooled = cv2.sepFilter2D(flat, -1, np.ones(1), weights, borderType=cv2.BORDER_CONSTANT)

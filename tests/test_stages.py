@@ -10,7 +10,7 @@ def test_inspect_draws_each_pass(clip_video, tmp_path):
         main, ["inspect", str(clip_video), "-o", str(tmp_path)], catch_exceptions=False
     )
     assert result.exit_code == 0
-    assert [path.name for path in tmp_path.iterdir()] == ["pass1.png"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["overview.png", "pass1.png"]
 
 
 def test_the_votes_of_rival_readings_are_drawn(clip):

@@ -21,7 +21,7 @@ POSTURE_SHARE = 0.05
 # The straying lasts, so a body height of travel counts as this many looks however many frames it takes.
 LOOKS_PER_HEIGHT = 5
 # The heights at which the picture's edge may have cut a body whose head is not in view.
-CUT_HEIGHTS = (0.4, 0.46, 0.53, 0.6, 0.68, 0.77, 0.86, 0.96)
+CUT_HEIGHTS = (0.4, 0.46, 0.53, 0.6, 0.68, 0.77, 0.85, 0.92)
 # And one whose soles are not.
 CUT_SHINS = (0.06, 0.13)
 # In body heights: over this much travel, the line of the hips gives a first guess at the roll.
@@ -96,7 +96,8 @@ def find_courses(silhouettes: Silhouettes) -> list[Course]:
     >>> from kinegait.silhouettes import find_passes
     >>> from kinegait.simulate import simulate
     >>> from kinegait.sources import open_recording
-    >>> (course,) = find_courses(next(find_passes(open_recording(simulate(direction="left").masks))).silhouettes)
+    >>> found = next(find_passes(open_recording(simulate(direction="left").masks)))
+    >>> (course,) = find_courses(found.silhouettes)
     >>> course.camera.facing
     -1
     """
@@ -105,14 +106,14 @@ def find_courses(silhouettes: Silhouettes) -> list[Course]:
     progress = (clock - clock[0]) / np.ptp(clock) - 0.5
     origins = silhouettes.origins @ np.array([1, 1j])
     courses = []
-    tops = (WALKING_STATURE,) if extremes.head_in_view else CUT_HEIGHTS
+    tops = (WALKING_STATURE,) if extremes.head_in_view else (*CUT_HEIGHTS, WALKING_STATURE)
     for bottom, top in product((0.0,) if extremes.soles_in_view else (0.0, *CUT_SHINS), tops):
         for camera, advance in _calibrate(
             extremes, (bottom + SOLE_HEIGHT, top), silhouettes.scene_size, progress
         ):
             courses.append(
                 Course(
-                    camera, advance, progress, origins, extremes.head_in_view, bottom > 0, extremes.recentred
+                    camera, advance, progress, origins, top == WALKING_STATURE, bottom > 0, extremes.recentred
                 )
             )
     return courses
@@ -143,7 +144,7 @@ def _calibrate(
     used = np.unique(np.linspace(0, len(seen) - 1, FRAMES_USED).astype(int))
     looks = min((2 + LOOKS_PER_HEIGHT * np.ptp(advance)) / len(used), 1)
     # A top that is only the picture's edge says nothing of the path, but stands in for the scale.
-    spreads = np.array([SOLE_SD, CROWN_SD, LEAN_SD] if extremes.head_in_view else [SOLE_SD, 0.1, np.inf])
+    spreads = np.array([SOLE_SD, CROWN_SD, LEAN_SD] if top == WALKING_STATURE else [SOLE_SD, 0.1, np.inf])
     along = advance[used]
     for slack in np.geomspace(8, 1, ROUNDS):
         nudged = camera.nudged()

@@ -13,11 +13,11 @@ CLEAR_EVIDENCE = 0.6
 # Shares of the way down a silhouette. The trunk is taken where neither head nor legs pull it aside, or,
 # of a body that is cut off, as high as can be.
 TRUNK, CUT_TRUNK = np.linspace(0.2, 0.52, 16), np.linspace(0.02, 0.2, 16)
-# A walker's head rises and falls by several times this share of their height.
-LEAST_BOB = 0.004
-# In body heights: a silhouette that is this wide where the picture ends was cut there. A crown is narrower.
-CUT_WIDTH = 0.085
-MOSTLY = 0.6
+# In body heights. A walker's head rises and falls by several times the first, and in a crop that follows
+# them it sways by less than the second.
+LEAST_BOB, MOST_SWAY = 0.004, 0.3
+# A silhouette that ends at the picture's edge in this share of the frames may be cut there.
+OFTEN = 0.5
 LEAST_FRAMES = 8
 LEAST_HEIGHT_PX = 30
 
@@ -49,24 +49,29 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
         middle = filled @ columns / np.maximum(count, 1) + 1j * rows.mean(axis=1)
         return middle + origins, count / len(shares) / heights
 
-    (crown, crown_width), (sole, _) = across(np.array([0.005, 0.015])), across(np.array([0.99, 1.0]))
-    crown, sole = crown.real + 1j * (top - 0.5 + origins.imag), sole.real + 1j * (bottom + 0.5 + origins.imag)
+    crown = across(np.array([0.005, 0.015]))[0].real + 1j * (top - 0.5 + origins.imag)
+    sole = across(np.array([0.99, 1.0]))[0].real + 1j * (bottom + 0.5 + origins.imag)
     present = occupied.any(axis=1)
-    height_px = float(np.median(heights[present])) if present.any() else 0.0
-    top_at_edge, sole_at_edge = (_at_edge(point, silhouettes)[present] for point in (crown, sole))
-    recentred = (
-        present.any() and np.subtract(*np.percentile(crown.imag[present], [90, 10])) < LEAST_BOB * height_px
-    )
-    recentred = (recentred and np.mean(top_at_edge) == np.mean(sole_at_edge)) or np.all(
-        [top_at_edge, sole_at_edge]
-    )
-    head_in_view = recentred or np.mean(top_at_edge & (crown_width[present] > CUT_WIDTH)) < 1 - MOSTLY
+    _check_size(present.sum(), height_px := float(np.median(heights[present])) if present.any() else 0.0)
+    cut_above, cut_below = (_at_edge(end, silhouettes)[present].mean() > OFTEN for end in (crown, sole))
+    spans = [
+        np.subtract(*np.percentile(axis[present], [90, 10])) / height_px for axis in (crown.real, crown.imag)
+    ]
+    # Size-normalised crops hold the figure still, and either pin its crown or touch it at both ends.
+    recentred = spans[0] < MOST_SWAY and (cut_below if cut_above else spans[1] < LEAST_BOB)
+    head_in_view, soles_in_view = recentred or not cut_above, recentred or not cut_below
 
     hips, bulk = across(TRUNK if head_in_view else CUT_TRUNK)
-    seen = present & (bulk > 0.6 * np.median(bulk[present])) & (bulk > 0) if present.any() else present
-    if seen.sum() < LEAST_FRAMES:
+    seen = present & (bulk > 0.6 * np.median(bulk[present]))
+    _check_size(seen.sum(), height_px)
+    points = np.column_stack([sole, hips, crown])
+    return Extremes(points, seen, bool(head_in_view), bool(soles_in_view), bool(recentred))
+
+
+def _check_size(frames: int, height_px: float) -> None:
+    if frames < LEAST_FRAMES:
         raise NoWalkError(
-            f"The walker is in view in only {seen.sum()} frames. Film at least two steps from the side.",
+            f"The walker is in view in only {frames} frames. Film at least two steps from the side.",
             cause="too_short",
         )
     if height_px < LEAST_HEIGHT_PX:
@@ -75,10 +80,6 @@ def find_extremes(silhouettes: Silhouettes) -> Extremes:
             "Film from closer.",
             cause="too_small",
         )
-    soles_in_view = recentred or np.mean(sole_at_edge) < MOSTLY
-    return Extremes(
-        np.column_stack([sole, hips, crown]), seen, bool(head_in_view), bool(soles_in_view), bool(recentred)
-    )
 
 
 def _at_edge(points: Complexes, silhouettes: Silhouettes) -> Bools:

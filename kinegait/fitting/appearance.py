@@ -80,7 +80,9 @@ def _bands(cells: NDArray[Any], rows: int) -> Iterator[tuple[str, int, Any]]:
         yield from ((side, band, thickness) for band, thickness in enumerate(part.sum(axis=1)))
 
 
-def describe_clothes(colours: Image, fit: Fit, measured: Bools, near: int) -> dict[str, tuple[float, ...]]:
+def describe_clothes(
+    colours: Image, fit: Fit, measured: Bools, near: int
+) -> dict[str, tuple[float, float, float]]:
     """The usual colour at the middle of the trunk, and of the `near` leg's thigh and shank."""
     hip, knee, ankle = (fit.pixels[:, OUTLINE.landmarks[near, joint], None] for joint in (HIP, KNEE, ANKLE))
     neck = fit.pixels[:, OUTLINE.neck, None]

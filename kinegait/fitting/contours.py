@@ -17,7 +17,8 @@ from kinegait.model import OUTLINE
 
 # [leg, vertex]
 LEG_VERTICES = np.flatnonzero(OUTLINE.measured & (OUTLINE.leg_sign != 0)).reshape(2, -1)
-# The picture is read at these many steps either side of the outline. A step is a pixel, or this many body heights.
+# The picture is read at these many steps either side of the outline. A step is a pixel, or this many body
+# heights.
 STEPS, LEAST_STEP = np.arange(-4, 5), 0.004
 # In body heights: how far from the outline a contour is expected.
 SPREAD = 0.0075

@@ -132,7 +132,7 @@ def _sample(crop: Image, pixel: complex) -> float:
 
 
 def covering_pieces(fit: Fit, pixels: Complexes, rows: int) -> Ints:
-    """[frame, point] a bit for each of the outline's pieces that covers the pixel, in crops of so many rows."""
+    """[frame, point] a bit for each piece that covers the pixel, in crops of so many rows."""
     return _covering(fit.pixels, OUTLINE.pieces, pixels, rows)
 
 

@@ -71,7 +71,10 @@ class Equations:
         for with_knots, precision, pull in self._own:
             own = slice(first, first := first + len(pull))
             border[..., own], corner[own, own], corner[own, SHARED] = with_knots, precision, pull
-        band, border = self.band.reshape(-1, ORDER * POSE), border.reshape(-1, size + 1)
+        return self._solved(self.band.reshape(-1, ORDER * POSE), border.reshape(-1, size + 1), corner)
+
+    def _solved(self, band: Floats, border: Floats, corner: Floats) -> "Solution":
+        spline = self.spline
         _add_band(self.by_frame, spline.first, spline.weights, band)
 
         _factorise(band, border)

@@ -140,6 +140,11 @@ class Fit:
         upright = self.view.to_crops(self.course.advance[:, None] + np.array([0, 0.5j]))
         return 2 * abs(upright[:, 1] - upright[:, 0])
 
+    @property
+    def obliquity(self) -> Floats:
+        """[frame] the tangent of the angle by which the view of the walker is off square-on."""
+        return abs(self.view.slants(self.course.advance[:, None] + 0j)[:, 0].real)
+
     @cached_property
     def looks(self) -> Floats:
         """[frame] the weight of each frame's picture."""
@@ -154,6 +159,6 @@ def _expected(candidate: Candidate, phase: Floats, spline: Spline, course: Cours
     points = candidate.place(phase)
     pose = pose_from_points(points + 1j * course.camera.slope * points.real)
     pose[:, Pose.PELVIS_X] += smoothed(
-        spline.cycles, course.advance, SURGE_SPAN / np.median(np.diff(spline.cycles))
+        spline.cycles, course.advance, SURGE_SPAN / float(np.median(np.diff(spline.cycles)))
     )
     return pose

@@ -19,7 +19,8 @@ from kinegait.search import Candidate
 # and the cost of planted feet that slide as fast as the walker goes.
 AGREEMENT_WORTH, NEAR_LEG_WORTH, SLIDING_COST = 0.3, 0.06, 0.5
 SURE_PARALLAX = 10.0
-# The best that any fit of the same pictures is likely to do: this much more agreement, and this little sliding.
+# The best that any fit of the same pictures is likely to do: this much more agreement, and this little
+# sliding.
 AGREEMENT_TO_GAIN, LEAST_SLIDING = 0.05, 0.04
 
 

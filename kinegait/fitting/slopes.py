@@ -38,8 +38,8 @@ def slopes_in_picture(fit: Fit, vertices: Ints, directions: Complexes) -> Floats
 
 def _with_body(fit: Fit, vertices: Ints, gradients: Floats, rows: Floats) -> Floats:
     """Fill in the pose and the shape, given [frame, vertex, xyz] how each row changes with its vertex."""
-    tables = (fit.posed.arms, OUTLINE.stretch, OUTLINE.outward, OUTLINE.angle)
-    arms, stretch, outward, angle = (table[vertices] for table in tables)
+    arms, stretch, outward = (table[vertices] for table in (fit.posed.arms, OUTLINE.stretch, OUTLINE.outward))
+    angle = OUTLINE.angle[vertices]
     _through_segments(fit.posed.turns, (arms, stretch, outward, angle), gradients, rows, BUILD.start)
     rows[..., Pose.PELVIS_X : Pose.PELVIS_Z + 1] = gradients
     rows[..., Pose.TWIST_X : Pose.TWIST_Y + 1] = gradients[..., :2] * OUTLINE.leg_sign[vertices, None]

@@ -34,7 +34,8 @@ EDGE_MARGIN = 0.02
 # Seen at a greater angle than this from square-on, the leg's swing is mostly toward the camera.
 MOST_SLANT = np.tan(np.radians(55))
 
-# A vertex that is buried in the silhouette this often, when it should be on the edge, is under a coat or a skirt.
+# A vertex that is buried in the silhouette this often, when it should be on the edge, is under a coat or a
+# skirt.
 COVERED_SHARE = 0.3
 # In body heights: a contour this far from the outline, or this vague, half agrees with it.
 AGREEING_CONTOUR = 0.007
@@ -119,4 +120,4 @@ def _in_view(fit: Fit, silhouettes: Silhouettes) -> Bools:
     inside = ((pixels > -margin) & (pixels < np.add(silhouettes.picture_size, margin)))[:, :, 1:].all(
         axis=(2, 3)
     )
-    return inside & (abs(fit.view.slants(fit.course.advance[:, None]).real) < MOST_SLANT)
+    return inside & (fit.obliquity[:, None] < MOST_SLANT)

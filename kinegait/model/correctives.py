@@ -34,10 +34,11 @@ def pose_predictors(pose: Floats, cycles: Floats, looseness: float) -> Floats:
     angles[..., 0] -= pose[:, Pose.LEAN, None]
     angles = np.clip(angles, LOWS, HIGHS)
     limbs = pose[:, LEGS[:, : SHANK + 1]]
-    swings = [
-        limbs - np.apply_along_axis(lambda limb, lag=lag: np.interp(cycles - lag, cycles, limb), 0, limbs)
+    earlier = [
+        [np.interp(cycles - lag, cycles, limb) for limb in limbs.reshape(len(pose), -1).T]
         for lag in CLOTH_LAGS
     ]
+    swings = [limbs - np.transpose(values).reshape(limbs.shape) for values in earlier]
     cloth = np.concatenate([angles, angles[..., 1::2] ** 2, *swings], axis=-1)
     legs = np.concatenate([angles, angles**2, looseness * cloth], axis=-1)
     return np.concatenate([legs, legs.mean(axis=1, keepdims=True)], axis=1)

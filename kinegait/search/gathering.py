@@ -45,7 +45,8 @@ def gather_evidence(
     Returns
     -------
     list of Candidate
-        The best reading, then its rivals at other cadences or facing the other way, and with another foot contact.
+        The best reading, its best rival at another cadence or facing the other way, and perhaps
+        one with another foot contact.
 
     Examples
     --------

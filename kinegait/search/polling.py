@@ -19,7 +19,8 @@ DRIFT_COST = 0.3
 # What a reading must gain to be believed: for each body height by which it is uneven, and if it has two
 # templates, goes backwards, or has the floor slide under someone who travels.
 UNEVEN_COST, MIXED_COST, BACKWARDS_COST, BELT_COST = 0.12, 0.006, 0.03, 0.04
-# And for each leg whose template is a deformation. Those gaits are rare, and a far foot looks like a raised one.
+# And for each leg whose template is a deformation. Those gaits are rare, and a far foot looks like a raised
+# one.
 DEFORMED_COST = 0.012
 # The strides that a walker may pass through, as in starting and stopping, as shares of their usual one,
 # and the cost of passing to the next, in cycles' worth of votes.
@@ -78,10 +79,8 @@ class Candidate:
         """[frame, leg, point] as `Reading.place`, at each frame's own stride."""
         shares = np.linspace(self.strides.min(), self.strides.max() + 1e-6, 3)
         weights = np.maximum(1 - abs(self.strides - shares[:, None]) / (shares[1] - shares[0]), 0)
-        return sum(
-            weight[:, None, None] * self.reading.stretched(share).place(phase)
-            for share, weight in zip(shares, weights, strict=True)
-        )
+        placed = [self.reading.stretched(share).place(phase) for share in shares]
+        return np.einsum("sf,sflp->flp", weights, placed)
 
 
 class Poll:
@@ -148,14 +147,14 @@ class Poll:
         )
 
     def stride_by_stride(self, candidate: Candidate) -> Candidate:
-        """With a stride that may change along the pass, smooth phases, and a course that is ready for the fit."""
+        """With a stride that may change along the pass, smooth phases, and a course ready for the fit."""
         reading, cycles = candidate.reading, max(abs(candidate.cycles), 0.5)
         ladder = [reading.stretched(share) for share in STRIDE_SHARES]
         votes = np.stack(
             [self._votes(spans, np.array([candidate.shift]))[0] for spans in self._spans(ladder)], axis=1
         )
         steps = np.column_stack([self._steps(rung, candidate.cadence) for rung in ladder])
-        rates = averaged(abs(steps), SETTLING_SPAN * len(steps) / cycles)
+        rates = averaged(np.abs(steps, dtype=float), SETTLING_SPAN * len(steps) / cycles)
         usual = rates[:, STRIDE_SHARES.index(1)]
         haste = np.maximum(rates * usual.sum() / (usual @ usual + 1e-9) - MOST_HASTE, 0)
         costs = (DRIFT_COST * haste - ODD_STRIDE_COST * np.log(STRIDE_SHARES).clip(max=0)) / len(steps)

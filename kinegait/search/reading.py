@@ -59,13 +59,14 @@ class Reading:
     def cycle(self) -> Complexes:
         """The same at the STEPS of a cycle, and quickly. The lag is rounded to a step."""
         first, second = (_cycle(template, self.stride) for template in self.templates)
-        points = np.empty((len(STEPS), *LEAD_SHARES.shape), complex)
+        points: Complexes = np.empty((len(STEPS), *LEAD_SHARES.shape), complex)
         points[:, 0], points[:, 1] = first, second[np.arange(len(STEPS)) - round(self.lag * len(STEPS))]
-        return points + self._leads
+        points += self._leads
+        return points
 
     @property
     def _leads(self) -> Floats:
-        """Leg 0's footprints lie ahead of the even spacing by what its step has more than its time's share."""
+        """Leg 0's footprints lie ahead by what its step has more than its time's share."""
         return self.stride * (self.split - (1 - self.lag)) / 2 * LEAD_SHARES
 
     def planted(self, phase: Floats) -> Bools:

@@ -6,7 +6,8 @@ from kinegait.compiled import kernel
 from kinegait.conventions import ANKLE, HEEL, HIP, KNEE, POINTS, TOE, Complexes, Floats, Ints
 from kinegait.search.side_view import CELL, COLUMNS, HEIGHTS
 
-# A leg is a chain of discs: (from point, to point, share of the way, distance in front, radius), in body heights.
+# A leg is a chain of discs: (from point, to point, share of the way, distance in front, radius), in body
+# heights.
 THIGH = [(HIP, KNEE, share, 0.004, 0.056 - 0.021 * share) for share in np.linspace(0.1, 1, 7)]
 SHANK = [(KNEE, ANKLE, share, -0.003, 0.036 - 0.011 * share) for share in np.linspace(0.1, 1, 9)]
 FOOT = [
@@ -19,7 +20,7 @@ _CENTRES = _POINTS[_STARTS.astype(int)] + _SHARES[:, None] * _BONES
 
 
 def leg_spans(points: Complexes, girth: float) -> Ints:
-    """[..., row, thigh | lower leg, first | end] the columns that legs [..., point] cover in the side view."""
+    """[..., row, thigh | lower leg, first | end] the columns that legs [..., point] cover."""
     flat = points.reshape(-1, len(POINTS))
     bones = flat @ _BONES.T
     centres = flat @ _CENTRES.T + 1j * _FRONTS * bones / abs(bones)

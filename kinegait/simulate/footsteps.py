@@ -1,6 +1,6 @@
 """A gait cycle laid out from its footsteps, for shuffles and limps that no published curve describes.
 
-The feet go where the steps say, the pelvis follows them as high as the legs reach, and the knees bend to suit.
+The feet go where the steps say, the pelvis follows them as high as the legs reach, and the knees bend.
 """
 
 import numpy as np
@@ -13,7 +13,8 @@ from kinegait.simulate.scenario import Scenario
 
 USUAL_STEP = 0.4  # body heights
 DOUBLE_SUPPORT = 0.13  # cycles from one foot's landing to the other's leaving
-# For a usual step: the sole's pitch on landing and on leaving, in radians, and the ankle's extra lift in swing.
+# For a usual step: the sole's pitch on landing and on leaving, in radians, and the ankle's extra lift in
+# swing.
 LANDING_PITCH, LEAVING_PITCH, LIFT = 0.3, -0.9, 0.02
 STRAIGHTEST = 0.995  # the share of its length that a leg reaches
 

@@ -15,7 +15,7 @@ class Scenario:
     stiff_knee: the leg whose knee bends little in swing.
     limp: the leg that is spared, with a shorter stance and less extension.
     stride_heights: a stride in body heights, for a gait laid out from its footsteps. Then `step_split` and
-        `step_time_split` are the left step's shares of the stride's length and time; a step-to gait has 0 or 1.
+        `step_time_split` are the left step's shares of the stride's length and time.
     pause_s: how long the walker stands still, with both feet down, halfway through.
     start_phase: how far through its cycle the left leg is in the first frame, 0 to 1.
     direction: where the walker travels in the picture, and so faces unless walking `backwards`.

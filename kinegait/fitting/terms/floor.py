@@ -31,7 +31,7 @@ def on_floor(fit: Fit, equations: Equations, tolerance: float) -> None:
     _, footprints = np.unique(strides * len(SOLES) + np.arange(len(SOLES)), return_inverse=True)
 
     def sums(values: Floats) -> Floats:
-        return np.bincount(footprints.ravel(), values.ravel())
+        return np.bincount(footprints.ravel(), values.ravel()).astype(float)
 
     gaps = (sums(planted * soles.real) / (sums(planted) + 1e-9))[footprints] - soles.real
     weights = planted * _robust(gaps, planted, SLIDE_NOISE * tolerance)

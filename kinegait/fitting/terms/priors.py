@@ -34,7 +34,7 @@ def usual_camera(fit: Fit, equations: Equations, tolerance: float) -> None:
 class UsualBody:
     """nearness: from 1, if leg 0 is surely nearer the camera, through 0, if that is unknown, to -1.
 
-    firm: for measuring. Otherwise the shape follows the picture as far as it likes, which shows an odd one up.
+    firm: for measuring. Otherwise the shape follows the picture further, which shows an odd one up.
     """
 
     nearness: float = 0.0
@@ -46,7 +46,7 @@ class UsualBody:
 
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
         precision = fit.body.precision * (
-            max(np.ptp(fit.spline.cycles) / TELLING_CYCLES, 1) if self.firm else 1
+            max(float(np.ptp(fit.spline.cycles)) / TELLING_CYCLES, 1) if self.firm else 1
         )
         equations.add_prior(SHAPE, precision, precision @ (fit.body.mean - fit.shape))
         equations.hold(SEPARATION, self.nearness - fit.shape[Build.SEPARATION], self.separation_variance**0.5)
