@@ -170,6 +170,14 @@ def test_a_figure_that_glides_without_stepping_is_refused(clip):
         kinegait.extract(np.array([np.roll(still, 5 * frame, axis=1) for frame in range(80)]), fps=30)
 
 
+@pytest.mark.parametrize("radius_m", [1.4, -1.4])
+def test_a_tight_slow_circle_at_ten_frames_a_second(radius_m):
+    clip = simulate(path_radius_m=radius_m, speed_m_s=0.7, fps=10, duration_s=3)
+    analysis = kinegait.extract(np.array(list(clip.frames()))[..., ::-1], fps=10)
+    assert (analysis.angles[ANGLES] - clip.angles[ANGLES]).abs().mean().mean() < 3
+    assert analysis.walks[0].side_confidence > 0.9
+
+
 def test_one_stride_is_enough():
     clip = simulate(duration_s=1.15, fps=60)
     analysis = kinegait.extract(clip.masks, fps=60)

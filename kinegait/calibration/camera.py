@@ -42,7 +42,7 @@ USUAL = {
     P.PITCH: (np.radians(2), np.radians(4)),
     P.ROLL: (0.0, np.radians(1.0)),
     P.HEADING: (0.0, np.radians(8)),
-    P.CURVATURE: (0.0, 0.03),
+    P.CURVATURE: (0.0, 0.06),
     P.CURVATURE_RATE: (0.0, 0.01),
     P.LOG_ASPECT: (0.0, 0.004),
     P.BARREL: (0.0, 0.08),

@@ -143,7 +143,7 @@ class Fit:
     @property
     def obliquity(self) -> Floats:
         """[frame] the tangent of the angle by which the view of the walker is off square-on."""
-        return abs(self.view.slants(self.course.advance[:, None] + 0j)[:, 0].real)
+        return abs(self.view.slants(self.course.advance[:, None].astype(complex))[:, 0].real)
 
     @cached_property
     def looks(self) -> Floats:

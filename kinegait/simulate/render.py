@@ -21,19 +21,25 @@ Colour = tuple[float, ...]
 
 @dataclass(frozen=True)
 class Pinhole:
-    """A level camera that looks at the middle of the walk. `yaw` turns the walker's x away from its own."""
+    """A level camera that looks at the middle of the walk. `yaw` turns the walker's x away from its own.
+
+    curvature: bends the walker's x toward their z.
+    """
 
     size: tuple[int, int]
     focal_px: float
     distance: float
     yaw: float
+    curvature: float
 
     @classmethod
     def of(cls, scenario: Scenario) -> "Pinhole":
         distance = scenario.distance_m / scenario.height_m
         height_px = scenario.height_px or 0.6 * scenario.size[1]
         yaw_deg = 90 - scenario.view_angle_deg if scenario.facing == "right" else 90 + scenario.view_angle_deg
-        return cls(scenario.size, height_px * distance, distance, np.radians(yaw_deg))
+        toward_camera = 1 if scenario.facing == "right" else -1
+        curvature = toward_camera * scenario.height_m / (scenario.path_radius_m or np.inf)
+        return cls(scenario.size, height_px * distance, distance, np.radians(yaw_deg), curvature)
 
     @property
     def centre(self) -> Floats:
@@ -46,6 +52,9 @@ class Pinhole:
 
     def project(self, points: Floats) -> Floats:
         x, y, z = np.moveaxis(points, -1, 0)
+        if self.curvature:
+            radius, turned = 1 / self.curvature, self.curvature * x
+            x, z = (radius - z) * np.sin(turned), radius - (radius - z) * np.cos(turned)
         across = x * np.cos(self.yaw) - z * np.sin(self.yaw)
         depth = np.maximum(self.distance - x * np.sin(self.yaw) - z * np.cos(self.yaw), 0.1)
         return self.centre + self.focal_px * np.stack([across, CAMERA_HEIGHT - y], axis=-1) / depth[..., None]

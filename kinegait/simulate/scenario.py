@@ -23,6 +23,7 @@ class Scenario:
     size: the picture's width and height.
     height_px: the walker's height in the middle of the picture; by default 0.6 of the picture's.
     view_angle_deg: 90 is the side view; at 0 the walker faces the camera.
+    path_radius_m: walk on a circle, whose middle lies toward the camera or, if negative, away from it.
     scene_seed: the wall, the floor and the sensor's noise.
     """
 
@@ -46,6 +47,7 @@ class Scenario:
     height_px: float | None = None
     view_angle_deg: float = 90.0
     distance_m: float = 5.0
+    path_radius_m: float | None = None
     scene_seed: int = 0
 
     @property
