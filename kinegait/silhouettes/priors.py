@@ -10,7 +10,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from kinegait.conventions import Floats, Image, Ints
+from kinegait.conventions import Bools, Floats, Image, Ints
 from kinegait.silhouettes.colours import BANDS, ODDS_UNIT
 from kinegait.silhouettes.crops import Crops
 from kinegait.silhouettes.masks import above
@@ -30,6 +30,8 @@ LOWEST, HIGHEST = -0.1, 1.1
 SLACK = 0.035
 # The widest gap between a shoe's edges that is closed.
 GAP = 0.06
+# The depth of the fitted sole that may be its contact shadow.
+SOLE = 0.02
 # Away from the fitted body this share of the first chances remains, and the doubt grows only so
 # far: a leg that the first fit missed must stay in the evidence, to contradict it.
 LEG_SHARE, LEG_DOUBT = 0.12, 3 * ODDS_UNIT
@@ -89,6 +91,15 @@ class Prior:
             side = int(GAP * self._slack / SLACK) | 1
             closed = cv2.morphologyEx(odds[legs], cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
             cv2.copyTo(closed, above(self._bodies[frame][legs], 254), odds[legs])
+
+    def underfoot(self, frame: int) -> Bools:
+        """The cells of the fitted soles and below them, where a shadow that was taken for the foot would be."""
+        cells = np.zeros(self._shape, bool)
+        if frame in self._bodies and SOLE:
+            shins, depth = self._anyone[frame][2], max(1, round(SOLE * self._slack / SLACK))
+            body = self._bodies[frame][shins:] > 127
+            cells[shins:-depth] = body[:-depth] & ~body[depth:]
+        return cells
 
     def is_fitted(self, frame: int) -> bool:
         return frame in self._bodies

@@ -33,8 +33,8 @@ FRINGE_REACH, FAINT, STRONG = 0.018, 10, 50
 WAIST = 0.62
 # A cell is certain at the walker's usual log odds, within these limits. Grey footage has low ones.
 SURE = (1.5, 3)
-# Log odds that decide nothing, and the share of a square, its side in body heights, that makes a muddle.
-TOSS_UP, MUDDLE_SHARE, MUDDLE_WIDTH = 1.0, 0.55, 0.15
+# The share of those that decides nothing, and the share of a square (in body heights) that makes a muddle.
+TOSS_UP, MUDDLE_SHARE, MUDDLE_WIDTH = 1 / 3, 0.55, 0.15
 
 
 class Segmenter:
@@ -96,7 +96,11 @@ class Segmenter:
             chances[slot], weights[slot] = prior.chances(frame)
             weights[slot] *= self._visible[frame] > 0
         model = ColourModel.learn(
-            self._binned, frames, chances, weights, np.array([self._fringes(frame) for frame in frames])
+            self._binned,
+            frames,
+            chances,
+            weights,
+            np.array([self._fringes(frame, prior) for frame in frames]),
         )
 
         odds = np.empty(self._visible.shape, np.uint8)
@@ -105,7 +109,7 @@ class Segmenter:
             prior.fill_in(frame, result)
         return odds
 
-    def _fringes(self, frame: int) -> Bools:
+    def _fringes(self, frame: int, prior: Prior) -> Bools:
         """Were these learnt as the walker's, every shade between the walker and the scenery would be."""
         pictures = self._cells[frame], self._behind(self._background.cells, frame)
         seen, behind = (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in pictures)
@@ -116,7 +120,7 @@ class Segmenter:
             strongest = cv2.dilate(change, around)
             is_weaker = above(cv2.subtract(strongest, cv2.add(change, change)), 0)
             fringes |= is_weaker & above(change, FAINT) & above(strongest, STRONG)
-        return fringes > 0
+        return (fringes > 0) | (prior.underfoot(frame) & (seen < behind))
 
     def _mend(self, odds: Image) -> Image:
         """The masks. Specks go from the odds too: until there is a fit, one can pass for a head or a foot."""
@@ -134,7 +138,7 @@ class Segmenter:
         gain = CERTAIN / float(np.clip(usual, *np.multiply(SURE, ODDS_UNIT)))
         evidence = np.empty(self._colours.shape[:3], np.int8)
         for frame, (cells, visible, result) in enumerate(zip(odds, self._visible, evidence, strict=True)):
-            told = self._unmuddled(cells, visible) if is_final else visible
+            told = self._unmuddled(cells, visible, TOSS_UP * CERTAIN / gain) if is_final else visible
             enlarge(cells, told, gain, result)
             if is_final:
                 self._unmix_legs(frame, above(cells, 128), told, result)
@@ -148,10 +152,10 @@ class Segmenter:
         )
         unmix(self._colours[frame], scenery, known, mask, told, waist, evidence)
 
-    def _unmuddled(self, odds: Image, visible: Image) -> Image:
+    def _unmuddled(self, odds: Image, visible: Image, toss_up: float) -> Image:
         """Where much is a toss-up, as in leaves that cross the walker, the clear cells are so by chance."""
         side = int(MUDDLE_WIDTH * self._height) | 1
-        toss_ups = ~above(cv2.absdiff(odds, self._even), TOSS_UP * ODDS_UNIT)
+        toss_ups = ~above(cv2.absdiff(odds, self._even), toss_up)
         if cv2.countNonZero(toss_ups) < 2 * MUDDLE_SHARE * side**2:
             return visible
         return visible & ~above(cv2.blur(toss_ups, (side, side)), 255 * MUDDLE_SHARE)

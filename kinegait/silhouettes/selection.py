@@ -95,6 +95,7 @@ def select(window: Window, empty_scene: Image | None, person: int) -> Selection:
         found.notes += [(UNFIT.format(Refusal.MOVING_CAMERA.value[0]), track) for track in found.passes]
         found.passes = []
     found.chosen = _choose(found.passes, person)
+    found.notes = [note for note in found.notes if _concerns_the_user(*note, found.chosen)]
     found.notes += [(OTHER, each) for each in found.passes if not any(each is one for one in found.chosen)]
     if found.passes and not found.chosen:
         found.signs[Refusal.NO_SUCH_PERSON] = DECISIVE
@@ -145,6 +146,13 @@ def _between_jumps(track: Track, ticks: Floats, found: Selection) -> list[Track]
     return [
         track[first:end] for first, end in pairwise([0, *jumps, len(track)]) if end - first >= MIN_SIGHTINGS
     ]
+
+
+def _concerns_the_user(message: str, track: Track, chosen: list[Track]) -> bool:
+    """Not if it is about a shadow or a stray piece beside a pass."""
+    if message == JUMP:
+        return any(abs(each.indices[[0, -1]] - track.indices[0]).min() < MIN_SIGHTINGS for each in chosen)
+    return all(track.overlap(each) < len(track) / 2 for each in chosen)
 
 
 def _is_plain_walk(passes: list[Track], window: Window, detections: Detections) -> bool:

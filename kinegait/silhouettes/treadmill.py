@@ -3,6 +3,7 @@
 What gives them away is motion: a column of it, from the bobbing head down to a fan of legs.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -55,7 +56,7 @@ def find_in_place(window: Window, detections: Detections) -> tuple[Track | None,
     return *_track(in_scene(find_figures(maps), to_maps[: len(pools)])[:, 0], pools), detections
 
 
-def _track(figures: Floats, pools: list[Ints]) -> tuple[Track | None, bool]:
+def _track(figures: Floats, pools: Sequence[Ints]) -> tuple[Track | None, bool]:
     if not figures[:, MASS].any():
         return None, False
     steps = figures[:, SPREAD] > MIN_SWEEP * (figures[:, BOTTOM] - figures[:, TOP])
