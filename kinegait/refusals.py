@@ -12,7 +12,7 @@ from kinegait.trajectories import Trajectories
 MOST_OBLIQUE_DEG = 38
 # The share of the legs' silhouette that the best template must win, and of its outline that must meet an
 # edge.
-LEAST_VOTES, LEAST_AGREEMENT = 0.15, 0.5
+LEAST_VOTES, LEAST_AGREEMENT = 0.08, 0.5
 # People in coats and with bags stay under this. See `BodyModel.strangeness`.
 MOST_STRANGE = 4.0
 LEAST_FRAMES = 4

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from kinegait.conventions import ANKLE, HEEL, HIP, KNEE, TOE, Complexes
-from kinegait.search.template import Template, load_template
+from kinegait.search.template import PHASES, Template, load_template
 
 SHIPPED = Path(__file__).parents[1] / "templates" / "gaits"
 # No recording of these gaits may ship, so they are made from this one.
@@ -16,6 +16,8 @@ DEFORMED = "slow"
 CROUCHES = {"crouch": 0.022, "deep_crouch": 0.055}
 # A toe-walker's heel stays up by this angle, and their foot hangs by as much.
 EQUINUS = np.radians(18)
+# A high step takes the foot this far forward and up, in body heights, in the swing that starts at this phase.
+HIGH_STEP, SWING_STARTS = 0.05 + 0.13j, 0.6
 
 
 def template_family(own: str | Path | None = None) -> tuple[Template, ...]:
@@ -42,7 +44,7 @@ def with_deformations(templates: Iterable[Template]) -> tuple[Template, ...]:
     templates = tuple(templates)
     base = next(template for template in templates if template.name == DEFORMED)
     crouches = [crouched(base, name, drop) for name, drop in CROUCHES.items()]
-    return (*templates, *crouches, on_toes(base, "toe_first"), on_toes(crouches[0], "crouch_toe_first"))
+    return (*templates, *crouches, on_toes(base, "toe_first"), on_toes(crouches[0], "crouch_toe_first"), high_stepping(base, "high_step"))
 
 
 def crouched(template: Template, name: str, drop: float) -> Template:
@@ -60,6 +62,14 @@ def on_toes(template: Template, name: str) -> Template:
     ball = paths[TOE].real + 1j * np.minimum(paths[TOE].imag, paths[HEEL].imag)
     paths[ANKLE:] = ball + (paths[ANKLE:] - paths[TOE]) * turn
     paths[HIP] += (paths[ANKLE] - template.paths[ANKLE]).mean()
+    return template.with_paths(name, _with_knee(paths, template.paths))
+
+
+def high_stepping(template: Template, name: str) -> Template:
+    """The foot lifted high in swing, as over a dropped foot or in marching."""
+    paths = template.paths.copy()
+    swung = np.clip((PHASES - SWING_STARTS) / (1 - SWING_STARTS), 0, 1)
+    paths[ANKLE:] += HIGH_STEP * np.sin(np.pi * swung) ** 2
     return template.with_paths(name, _with_knee(paths, template.paths))
 
 
