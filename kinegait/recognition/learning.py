@@ -32,7 +32,7 @@ FOLDS, GALLERIES, LEAST_PEOPLE = 4, 6, 8
 # The impostors' Gaussian is drawn through these quantiles: only the closest people matter.
 TAIL = (0.75, 0.98)
 # Other people may be more alike than those learnt from, by this many of its standard deviations.
-ALIKE = 0.2
+ALIKE = 0.25
 # The ridge penalties tried, in walks, and the share of its variance that a feature's map must explain.
 PENALTIES, LEAST_EXPLAINED = (10, 30, 100, 300), 0.3
 
@@ -169,14 +169,7 @@ def _moments(sample: Sample, names: list[str], origin: str) -> Population:
     whose, sources = (_first(label, sample.sessions) for label in (sample.people, sample.sources))
     people, where = group_means(sessions, whose)[0], _first(sources, whose)
 
-    # A large set of one kind must not drown the small sets that show other changes.
-    session = _scatter(
-        sessions,
-        whose,
-        related,
-        1 / group_means(lasting, sample.sessions)[0],
-        np.bincount(sources)[sources] ** -0.5,
-    )
+    session = _scatter(sessions, whose, related, 1 / group_means(lasting, sample.sessions)[0])
     if len(walks) - len(sessions) >= len(people):
         within = _scatter(walks, sample.sessions, related, 1 / passing)
     else:
@@ -211,17 +204,17 @@ def _noise_power(residuals: Floats, log_uncertainty: Floats) -> float:
     )
 
 
-def _scatter(values: Floats, groups: Ints, related: Bools, precision: Any = 1.0, say: Any = 1.0) -> Floats:
+def _scatter(values: Floats, groups: Ints, related: Bools, precision: Any = 1.0) -> Floats:
     """The covariance about the groups' means, for a `precision` of 1. Rows that stray far count less."""
     sizes = np.bincount(groups)[groups]
     freedom, rows = 1 - 1 / sizes, sizes > 1
     residuals = (values - group_means(values, groups, precision)[0][groups]) * np.sqrt(precision)
-    residuals, say = residuals[rows] / np.sqrt(freedom[rows, None]), (say * freedom)[rows]
+    residuals, freedom = residuals[rows] / np.sqrt(freedom[rows, None]), freedom[rows]
     # Part by part, since a bag changes the torso alone.
-    squares = residuals**2 / (np.average(residuals**2, axis=0, weights=say) + 1e-20) @ related
+    squares = residuals**2 / (np.average(residuals**2, axis=0, weights=freedom) + 1e-20) @ related
     relative = squares / (np.median(squares, axis=0) + 1e-20)
     residuals *= np.sqrt((1 + LEAST_STRAYING) / (relative + LEAST_STRAYING))
-    return (residuals.T * say) @ residuals / say.sum()
+    return (residuals.T * freedom) @ residuals / freedom.sum()
 
 
 def _impostors(sample: Sample, trials: list[tuple[Bools, Population]], size: int) -> Impostors:
