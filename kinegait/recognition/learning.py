@@ -23,7 +23,7 @@ from kinegait.recognition.population import Population, same_part, speed_terms
 # The share of each correlation that is believed. There are many passes, fewer sessions and few people.
 WITHIN_TRUST, SESSION_TRUST, BETWEEN_TRUST = 0.9, 0.85, 0.55
 # A walk's weight halves where it strays this many times as far, in variance, as is usual.
-LEAST_STRAYING = 1.0
+HALVING_STRAYING = 1.0
 # No feature repeats more closely than this share of its variance, whatever one data set may suggest.
 LEAST_NOISE_SHARE = 0.01
 # Variance goes at least with the square of an uncertainty. It may go faster, as part of that is constant.
@@ -192,16 +192,13 @@ def _first(labels: Ints, groups: Ints) -> Ints:
 
 
 def _noise_power(residuals: Floats, log_uncertainty: Floats) -> float:
+    """How steeply walks stray from their person's mean as their uncertainty grows."""
     straying = (residuals**2 / residuals.var(axis=0)).mean(axis=1)
     repeated = straying > 1e-9
     if not log_uncertainty[repeated].any():
         return 0.0
-    return round(
-        float(
-            np.clip(np.polyfit(log_uncertainty[repeated], np.log(straying[repeated]), 1)[0], *NOISE_POWERS)
-        ),
-        2,
-    )
+    slope = np.polyfit(log_uncertainty[repeated], np.log(straying[repeated]), 1)[0]
+    return round(float(np.clip(slope, *NOISE_POWERS)), 2)
 
 
 def _scatter(values: Floats, groups: Ints, related: Bools, precision: Any = 1.0) -> Floats:
@@ -213,7 +210,7 @@ def _scatter(values: Floats, groups: Ints, related: Bools, precision: Any = 1.0)
     # Part by part, since a bag changes the torso alone.
     squares = residuals**2 / (np.average(residuals**2, axis=0, weights=freedom) + 1e-20) @ related
     relative = squares / (np.median(squares, axis=0) + 1e-20)
-    residuals *= np.sqrt((1 + LEAST_STRAYING) / (relative + LEAST_STRAYING))
+    residuals *= np.sqrt((1 + HALVING_STRAYING) / (relative + HALVING_STRAYING))
     return (residuals.T * freedom) @ residuals / freedom.sum()
 
 
