@@ -55,7 +55,9 @@ def main():
     args = parser.parse_args()
     score_real_footage(args.shared, args.out)
 
-    people = {clip.meta["subject"]: clip for clip in read_clips(args.shared / "data" / "rendered", ["normal"])}
+    people = {
+        clip.meta["subject"]: clip for clip in read_clips(args.shared / "data" / "rendered", ["normal"])
+    }
     scores = Parallel(n_jobs=-1)(delayed(score_hardships)(clip) for clip in people.values())
     table = pd.DataFrame([row for rows in scores for row in rows])
     table["worst joint"] = table[list(JOINTS)].max(axis=1)

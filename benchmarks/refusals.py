@@ -17,7 +17,7 @@ from kinegait.sources import open_recording
 SIZE = (480, 270)
 SEEDS = 4
 # The causes that tell the user the same thing.
-SAME = {"not_side_on": "head_on", "not_a_gait": "no_steps"}
+SAME = {"not_a_person": "no_steps", "not_a_gait": "no_steps"}
 
 
 def filmed(**scenario):
@@ -51,8 +51,8 @@ def simulated(seed):
     frames, rows = np.array(list(clip.frames())), np.flatnonzero(clip.masks.any(axis=(0, 2)))
     yield from spoilt(frames, rows[-1] - len(rows) // 6, random)
     angle = random.uniform(0, 12) + 168 * (seed % 2)
-    yield "head-on", "head_on", filmed(view_angle_deg=angle, height_px=110, duration_s=3.5, **who)
-    yield "too oblique", "head_on", filmed(view_angle_deg=random.uniform(25, 40), height_px=130, **who)
+    yield "head-on", "not_side_on", filmed(view_angle_deg=angle, height_px=110, duration_s=3.5, **who)
+    yield "too oblique", "not_side_on", filmed(view_angle_deg=random.uniform(25, 40), height_px=130, **who)
 
     crowd = np.array([clip.background] * 90)
     for other in range(6):

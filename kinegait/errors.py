@@ -39,18 +39,6 @@ class NoWalkError(KinegaitError):
     cause = "no_walk"
 
 
-class RunningError(NoWalkError):
-    """The person runs."""
-
-    cause = "running"
-
-    def __str__(self) -> str:
-        return (
-            "This looks like running: the steps are too long, or both feet leave the ground. "
-            "Only walking can be measured; film at a pace that keeps one foot down."
-        )
-
-
 class OutputError(KinegaitError):
     """A result that cannot be written where it was asked for."""
 

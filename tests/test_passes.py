@@ -1,5 +1,6 @@
 """Which frames of a recording make which passes, and what is refused."""
 
+import pickle
 from dataclasses import replace
 
 import cv2
@@ -8,7 +9,8 @@ import pytest
 
 from kinegait import InputError, NoWalkError
 from kinegait.camera import transform
-from kinegait.silhouettes import find_passes, windows
+from kinegait.silhouettes import Silhouettes, find_passes, windows
+from kinegait.silhouettes.refusals import Refusal, likeliest
 from kinegait.simulate import simulate
 from kinegait.sources import Frame, Recording
 
@@ -194,3 +196,178 @@ def test_a_recording_without_a_frame_rate_keeps_frame_numbers_as_its_clock(walk)
     frames = [replace(frame, time_s=np.nan) for frame in recording(walk.masks).frames()]
     (found,) = find_passes(Recording(lambda: iter(frames), shows_masks=True))
     np.testing.assert_array_equal(found.silhouettes.clock, found.silhouettes.frames)
+
+
+def passes_and_warnings(images):
+    read = recording(images)
+    return [each.silhouettes for each in find_passes(read)], " ".join(read.warnings)
+
+
+def overlap_with_truth(silhouettes, masks):
+    """Intersection over union below the hips, in the input's own pixels."""
+    shared = either = 0
+    for frame in range(0, len(silhouettes.frames), 3):
+        x, y = silhouettes.origins[frame]
+        warp = silhouettes.to_picture[frame] @ [[1, 0, x], [0, 1, y], [0, 0, 1]]
+        truth = masks[silhouettes.frames[frame]]
+        true = cv2.warpPerspective(truth, warp, silhouettes.evidence.shape[:0:-1], flags=cv2.WARP_INVERSE_MAP)
+        found, true = (each[len(true) // 2 :] for each in (silhouettes.evidence[frame] > 0, true > 127))
+        shared, either = shared + (found & true).sum(), either + (found | true).sum()
+    return shared / either
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        {"duration_s": 1.1},
+        {"stride_heights": 0.2, "duration_s": 2.5},
+        {"running": True},
+        {"treadmill": True, "duration_s": 3},
+        {"treadmill": True, "running": True, "duration_s": 2},
+    ],
+    ids=["one stride", "shuffle", "running", "treadmill", "running on a treadmill"],
+)
+def test_the_legs_are_found_with_no_empty_scene(scenario):
+    clip = simulate(size=SIZE, **scenario)
+    (silhouettes,), warnings = passes_and_warnings(filmed(clip))
+    assert len(silhouettes.frames) > 0.95 * len(clip.masks)
+    assert overlap_with_truth(silhouettes, clip.masks) > 0.7
+    assert not warnings
+
+
+@pytest.mark.parametrize("floor", [180, 120])
+def test_a_bare_backdrop_is_a_still_camera(walk, floor):
+    backdrop = np.full_like(walk.background, 180)
+    backdrop[130:] = floor
+    (silhouettes,), _ = passes_and_warnings(np.array(list(walk.frames(backdrop))))
+    assert np.ptp(silhouettes.origins[:, 0]) > SIZE[0] / 2
+    assert overlap_with_truth(silhouettes, walk.masks) > 0.7
+
+
+def test_the_crops_of_legs_alone_hold_the_whole_stride(walk):
+    rows = np.flatnonzero(walk.masks.any(axis=(0, 2)))
+    (silhouettes,), _ = passes_and_warnings(walk.masks[:, rows[len(rows) * 45 // 100] :])
+    assert (silhouettes.evidence[..., [0, -1]] <= 0).all()
+    assert len(silhouettes.frames) > 0.95 * len(walk.masks)
+
+
+@pytest.mark.parametrize(
+    ("degrees", "words"), [(90, "its side"), (-90, "its side"), (180, "upside down"), (25, "rolled")]
+)
+def test_a_turned_picture_is_put_upright_and_keeps_its_own_pixels(walk, images, degrees, words):
+    turn = cv2.getRotationMatrix2D((159.5, 89.5), degrees, 1) + np.array([[0, 0, 20], [0, 0, 90]])
+    turned, masks = (
+        np.array([cv2.warpAffine(each, turn, (360, 360)) for each in some]) for some in (images, walk.masks)
+    )
+    (silhouettes,), warnings = passes_and_warnings(turned)
+    assert words in warnings
+    assert overlap_with_truth(silhouettes, masks) > 0.7
+    up = np.linalg.inv(turn[:, :2]) @ silhouettes.to_picture[0, :2, :2] @ [0, -1]
+    np.testing.assert_allclose(up, [0, -1], atol=0.06)
+
+
+def test_joined_recordings_give_each_walk():
+    clips = [filmed(simulate(size=SIZE, seed=seed, scene_seed=seed, duration_s=2)) for seed in range(3)]
+    assert spans(np.concatenate(clips)) == [(0, 59), (60, 119), (120, 179)]
+
+
+def test_a_jump_cut_splits_the_pass(images):
+    found, warnings = passes_and_warnings(np.concatenate([images[:35], images[45:]]))
+    assert [each.frames[0] for each in found] == [0, 35]
+    assert "split before frames 35" in warnings
+
+
+def test_frames_that_are_known_to_be_missing_are_no_jump(walk):
+    numbers = [*range(35), *range(45, len(walk.masks))]
+    read = recording(walk.masks[numbers], numbers)
+    assert len(list(find_passes(read))) == 1
+    assert not read.warnings
+
+
+def test_only_one_speed_of_slow_motion_is_kept():
+    masks = simulate(size=SIZE, fps=120).masks
+    (silhouettes,), warnings = passes_and_warnings(
+        np.concatenate([masks[:80:4], masks[80:-80], masks[-80::4]])
+    )
+    np.testing.assert_allclose(silhouettes.frames[[0, -1]], [20, len(masks) - 140], atol=10)
+    assert "speed changes" in warnings
+
+
+def test_a_child_in_front_of_an_adult_is_the_nearer_one_and_the_adult_is_mentioned(walk):
+    floor = np.flatnonzero(walk.masks.any(axis=(0, 2)))[-1]
+    shrunk = np.array([[0.55, 0, 130], [0, 0.55, 0.45 * floor + 10]])
+    child = np.array([cv2.warpAffine(mask, shrunk, SIZE) for mask in walk.masks[:50]])
+    (silhouettes,), warnings = passes_and_warnings(np.maximum(walk.masks[:50], child))
+    assert overlap_with_truth(silhouettes, child) > 0.7
+    assert "Another person" in warnings
+
+
+def test_a_helper_alongside_is_not_part_of_the_walker():
+    walker, helper = (
+        simulate(size=(480, 240), height_px=170, seed=0, start_phase=phase) for phase in (0, 0.27)
+    )
+    frames = []
+    for picture, own, mask, shift in zip(
+        walker.frames(), walker.masks, helper.masks, np.linspace(38, -10, len(walker.masks)), strict=False
+    ):
+        behind = np.roll(mask, (-6, round(shift)), axis=(0, 1)) > 127
+        frames.append(np.where((behind & (own < 128))[..., None], np.uint8([40, 170, 220]), picture))
+    (silhouettes,), _ = passes_and_warnings(frames)
+    assert overlap_with_truth(silhouettes, walker.masks) > 0.75
+
+
+@pytest.mark.parametrize("cause", ["too_dark", "moving_camera", "no_steps"])
+def test_a_refusal_gives_its_cause_to_programs(walk, cause):
+    random, frames = np.random.default_rng(0), filmed(walk)
+    if cause == "too_dark":
+        frames = random.integers(2, 8, frames.shape, dtype=np.uint8)
+    elif cause == "moving_camera":
+        turns = [
+            cv2.getRotationMatrix2D(random.uniform(0, 180, 2), random.uniform(-25, 25), 1.6) for _ in frames
+        ]
+        frames = [cv2.warpAffine(*pair, SIZE) for pair in zip(frames, turns, strict=True)]
+    else:
+        frames = [
+            cv2.rectangle(walk.background.copy(), (x, 60), (x + 40, 150), (40, 60, 150), -1)
+            for x in range(9, 260, 4)
+        ]
+    with pytest.raises(NoWalkError) as refusal:
+        spans(frames)
+    assert pickle.loads(pickle.dumps(refusal.value)).cause == cause
+
+
+def test_two_causes_are_named_when_they_weigh_the_same():
+    error = likeliest({Refusal.CROWD: 1.5, Refusal.TOO_SMALL: 1.3, Refusal.NOBODY: 0.9})
+    assert error.cause == "crowd"
+    assert "may instead be a walker who is too small" in str(error)
+    assert "instead" not in str(likeliest({Refusal.CROWD: 2.0, Refusal.TOO_SMALL: 1.3}))
+
+
+def test_a_segmenter_of_ones_own_is_used_and_checked(walk):
+    frames = filmed(walk)
+    frames[..., 0] = np.where(walk.masks > 127, 255, frames[..., 0] // 2)
+    (found,) = find_passes(recording(frames), segmenter=lambda crop: crop[..., 0] > 200)
+    assert overlap_with_truth(found.silhouettes, walk.masks) > 0.95
+    with pytest.raises(InputError, match="from 0 to 1"):
+        next(find_passes(recording(frames), segmenter=lambda crop: crop[..., 0]))
+
+
+def test_silhouettes_are_saved_without_the_pictures_unless_asked(walk, tmp_path):
+    (silhouettes,), _ = passes_and_warnings(filmed(walk))
+    path = tmp_path / "pass.npz"
+    silhouettes.save(path)
+    assert Silhouettes.load(path).colours is None
+    silhouettes.save(path, colours=True)
+    np.testing.assert_equal(vars(Silhouettes.load(path)), vars(silhouettes))
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(InputError, match="damaged"):
+        Silhouettes.load(path)
+
+
+def test_opengait_gets_figures_of_full_height_around_the_middle_column(walk, tmp_path):
+    (silhouettes,), _ = passes_and_warnings(walk.masks)
+    silhouettes.save_for_opengait(tmp_path / "090.pkl")
+    masks = pickle.loads((tmp_path / "090.pkl").read_bytes())
+    assert masks.shape == (len(walk.masks), 64, 64) and masks.dtype == np.uint8
+    assert masks[:, [0, -1]].any(axis=2).all()
+    np.testing.assert_allclose(masks[..., :32].sum(axis=(1, 2)) / masks.sum(axis=(1, 2)), 0.5, atol=0.13)

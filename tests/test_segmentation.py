@@ -9,8 +9,10 @@ from kinegait import NoWalkError
 from kinegait.camera import transform
 from kinegait.silhouettes import CERTAIN, find_passes
 from kinegait.silhouettes.background import exposure_gain, median
+from kinegait.silhouettes.matting import enlarge
 from kinegait.silhouettes.steadying import camera_motion
 from kinegait.silhouettes.warping import corners
+from kinegait.silhouettes.windows import thumbnail
 from kinegait.simulate import simulate
 from kinegait.simulate.hardships import HARDSHIPS, spoil
 from kinegait.sources import open_recording
@@ -61,6 +63,14 @@ def test_the_second_segmentation_finds_the_outline_and_not_the_body_it_was_given
     bias, error = leg_outline_errors(found.resegment(misplaced).evidence, truth)
     assert abs(bias) < 0.15
     assert error < 0.25
+
+
+def test_a_contact_shadow_that_the_first_fit_took_for_the_foot_is_unlearnt(walk, frames):
+    soles = np.roll(walk.masks > 127, 3, axis=1) & (walk.masks < 128)
+    soles[:, : np.flatnonzero(walk.masks.any(axis=(0, 2)))[-8]] = False
+    found = only_pass(np.where(soles[..., None], 0.6 * frames, frames).astype(np.uint8))
+    truth, shadow = (cropped(each, found.silhouettes) > 0.5 for each in (walk.masks, np.uint8(255) * soles))
+    assert (found.resegment((truth | shadow).astype(np.uint8)).evidence[shadow] > 0).mean() < 0.3
 
 
 def test_a_leg_that_the_first_fit_missed_stays_in_the_evidence(walk, frames):
@@ -154,6 +164,19 @@ def test_the_median_skips_unusable_samples():
     values = np.where(usable[..., None], samples, np.nan)
     expected = np.nanquantile(values, 0.5, axis=0, method="lower")
     np.testing.assert_array_equal(median(samples, 255 * usable.astype(np.uint8)), expected)
+
+
+def test_the_fast_thumbnail_and_enlargement_are_opencvs():
+    random = np.random.default_rng(0)
+    picture = random.integers(256, size=(26, 43, 3), dtype=np.uint8)
+    expected = cv2.resize(picture[:24, :40], (10, 6), interpolation=cv2.INTER_AREA)
+    np.testing.assert_allclose(thumbnail(picture, 4), expected, atol=1)
+
+    odds, told = picture[..., 0].copy(), np.where(picture[..., 1] > 40, 255, 0).astype(np.uint8)
+    evidence = np.empty((52, 86), np.int8)
+    enlarge(odds, told, 2.0, evidence)
+    cells = (2 * (odds - 128.0)).clip(-CERTAIN, CERTAIN) * (told > 0)
+    np.testing.assert_allclose(evidence, cv2.resize(cells, (86, 52)), atol=0.51)
 
 
 def test_the_exposure_is_measured_past_the_walker(walk, frames):

@@ -1,3 +1,4 @@
+import numpy as np
 from click.testing import CliRunner
 
 from kinegait.cli import main
@@ -24,3 +25,10 @@ def test_a_refused_pass_shows_its_silhouettes_and_the_reason():
     (figure,) = stage_figures(simulate(duration_s=0.6, start_phase=0.15).masks)
     assert "Refused" in figure.get_suptitle()
     assert figure.axes[0].images[0].get_array().max() > 0
+
+
+def test_inspect_draws_what_it_saw_when_there_is_no_pass(clip, tmp_path):
+    np.save(tmp_path / "empty.npy", [clip.background] * 12)
+    result = CliRunner().invoke(main, ["inspect", str(tmp_path / "empty.npy"), "-o", str(tmp_path / "out")])
+    assert result.exit_code == 1 and "empty room" in result.output
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["overview.png"]

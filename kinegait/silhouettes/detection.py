@@ -82,8 +82,8 @@ def in_scene(figures: Floats, to_maps: Floats) -> Floats:
     return figures
 
 
-def detect(window: Window, empty_scene: Image | None) -> Detections:
-    """`empty_scene` has the size of the window's pictures."""
+def detect(window: Window, empty_scene: Image | None, steady: bool = True) -> Detections:
+    """`empty_scene` has the size of the window's pictures. Unless `steady`, the camera counts as still."""
     step, count = window.thumbnail_step, len(window)
     motion: Floats
     gains: Floats
@@ -92,7 +92,8 @@ def detect(window: Window, empty_scene: Image | None) -> Detections:
         masks, motion = window.thumbnails.copy(), np.tile(np.eye(3), (count, 1, 1))
         return Detections(masks, masks, to_thumbnail @ motion, motion, window.size, gains)
 
-    motion = camera_motion(window.pictures if empty_scene is None else [empty_scene, *window.pictures])
+    views = list(window.pictures) if empty_scene is None else [empty_scene, *window.pictures]
+    motion = camera_motion(views) if steady else np.tile(np.eye(3), (len(views), 1, 1))
     small_motion = to_thumbnail @ motion @ scaling(step, step)
     # Fine patterns alias differently wherever a moving camera puts them.
     soften = (lambda same: same) if _is_still(motion) else (lambda sharp: cv2.GaussianBlur(sharp, (3, 3), 0))

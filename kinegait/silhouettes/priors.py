@@ -93,9 +93,9 @@ class Prior:
             cv2.copyTo(closed, above(self._bodies[frame][legs], 254), odds[legs])
 
     def underfoot(self, frame: int) -> Bools:
-        """The cells of the fitted soles and below them, where a shadow that was taken for the foot would be."""
+        """The cells of the fitted soles, where a shadow that was taken for the foot would be."""
         cells = np.zeros(self._shape, bool)
-        if frame in self._bodies and SOLE:
+        if frame in self._bodies:
             shins, depth = self._anyone[frame][2], max(1, round(SOLE * self._slack / SLACK))
             body = self._bodies[frame][shins:] > 127
             cells[shins:-depth] = body[:-depth] & ~body[depth:]

@@ -45,7 +45,7 @@ class Refusal(Enum):
     TOO_SHORT = "a single picture or a few frames, not a walk", "Film at least two steps."
     NO_SUCH_PERSON = "fewer people at a time than the `person` setting asks for", "Try a lower number."
     CROWD = "a crowd: too many people move at once to follow one", "Wait until the others have gone."
-    HEAD_ON = "a walk toward or away from the camera, which hides the joint angles", _FROM_THE_SIDE
+    NOT_SIDE_ON = "a walk toward or away from the camera, which hides the joint angles", _FROM_THE_SIDE
     MOVING_CAMERA = "a camera that moves too freely to tell a walker from the scenery", "Hold it steadier."
     TOO_SMALL = "a walker who is too small in the picture", "Move closer, until they fill half of its height."
     TOO_DARK = "a picture too dark to show a walker", "Film in more light."
@@ -81,18 +81,18 @@ def weigh(window: Window, detections: Detections, tracks: list[Track]) -> Signs:
         # Scenery that slides past a travelling camera also makes many figures.
         Refusal.CROWD: (people.mean() / CROWD) ** 2 * (0.5 if moved > 3 * MAX_DRIFT else 1.2),
         Refusal.MOVING_CAMERA: min(moved / (2 * MAX_DRIFT), people.mean() / 2, 1.5),
-        Refusal.HEAD_ON: advance / ADVANCE if moved < advance / 2 else 0,
+        Refusal.NOT_SIDE_ON: advance / ADVANCE if moved < advance / 2 else 0,
         Refusal.NO_STEPS: any(track.height >= MIN_HEIGHT_PX for track in tracks),
     }
     lasting = [each for each in tracks if not each.in_place and len(each) > np.count_nonzero(people) / 3]
     if lasting:
         main = max(lasting, key=lambda track: len(track) * track.height**2)
         if main.height >= MIN_HEIGHT_PX:
-            signs[Refusal.HEAD_ON] = max(signs[Refusal.HEAD_ON], _approach(main))
+            signs[Refusal.NOT_SIDE_ON] = max(signs[Refusal.NOT_SIDE_ON], _approach(main))
         elif np.ptp(main.x) > main.height:
             signs[Refusal.TOO_SMALL] = 1.3
     # Among many figures, one is bound to grow.
-    signs[Refusal.HEAD_ON] = min(signs[Refusal.HEAD_ON], 1.0 if signs[Refusal.CROWD] > 1.2 else 1.5)
+    signs[Refusal.NOT_SIDE_ON] = min(signs[Refusal.NOT_SIDE_ON], 1.0 if signs[Refusal.CROWD] > 1.2 else 1.5)
     signs = {refusal: min(float(weight), 2.0) for refusal, weight in signs.items()}
     # These two make every other sign meaningless.
     if not window.shows_masks and window.thumbnails[::16].mean() < DARK:

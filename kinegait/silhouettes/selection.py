@@ -37,6 +37,8 @@ LONGEST_LENS = 3.0
 HEIGHT_PER_FLOOR = 10
 # Fewer figures than this at a time are one walker. A leg is under this share of its owner's height.
 ALONE, LEG = 1.5, 0.62
+# In its own heights: a small figure that travels this far is no swinging leg.
+FAR = 1.5
 
 # What the user is told. Each is completed with frame numbers.
 JUMP = "The recording jumps, as if frames were cut out, so the walk is split before frames {}."
@@ -68,18 +70,21 @@ def select(window: Window, empty_scene: Image | None, person: int) -> Selection:
     """The passes of the `person`-th nearest walker."""
     # Whoever stays in place is part of any background made from the recording itself.
     sees_everyone = window.shows_masks or empty_scene is not None
-    detections = as_filmed = detect(window, empty_scene)
-    if turn := turn_to_upright(detections, sees_everyone):
-        detections = detections.turned(turn)
-    found = Selection(detections, link(detections.figures, window.ticks))
-    passes = [each for each in _side_on(window, found) if sees_everyone or not each.in_place]
-    if not sees_everyone and not _is_plain_walk(passes, window, detections):
+    as_filmed = detect(window, empty_scene)
+    found, passes = _follow(window, as_filmed, sees_everyone)
+    if drift(as_filmed) > MAX_DRIFT and not _is_plain_walk(passes, window, found.detections):
+        # Before a bare backdrop, the steadying has only the walker to hold on to.
+        still, its_passes = _follow(window, detect(window, empty_scene, steady=False), sees_everyone)
+        if _is_plain_walk(its_passes, window, still.detections):
+            found, passes = still, its_passes
+    if not sees_everyone and not _is_plain_walk(passes, window, found.detections):
         track, steps, in_place = find_in_place(window, as_filmed)
         if track and steps and track.height >= MIN_HEIGHT_PX and _outweighs(track, passes):
             # What was followed until now were swinging legs, or scenery that slides past.
-            detections, passes = in_place, [with_head(track, in_place.view)]
-            found = Selection(detections, found.tracks if not turn else [])
+            found = Selection(in_place, [] if found.detections.turn else found.tracks)
+            passes = [with_head(track, in_place.view)]
         found.tracks += [track] if track else []
+    detections = found.detections
     passes = [each for each in passes if not any(_is_minor(each, other) for other in passes)]
 
     people = company(detections.figures)
@@ -116,6 +121,14 @@ def is_followed(track: Track, window: Window, detections: Detections) -> bool:
     return bool(shift > np.ptp(track.x) / 5) and slip(track, window.pictures, detections.motion) > MAX_SLIP
 
 
+def _follow(window: Window, detections: Detections, sees_everyone: bool) -> tuple[Selection, list[Track]]:
+    """Put the scene upright and follow everyone in it. With that come their passes, not yet chosen among."""
+    if turn := turn_to_upright(detections, sees_everyone):
+        detections = detections.turned(turn)
+    found = Selection(detections, link(detections.figures, window.ticks))
+    return found, [each for each in _side_on(window, found) if sees_everyone or not each.in_place]
+
+
 def _side_on(window: Window, found: Selection) -> Iterator[Track]:
     """The passes in all tracks, but for those that are too small or come at the camera."""
     detections, ticks = found.detections, window.ticks
@@ -123,7 +136,7 @@ def _side_on(window: Window, found: Selection) -> Iterator[Track]:
     for seen in (piece for track in large for piece in _unbroken(track, ticks, found)):
         for track in split(seen, ticks, detections.view):
             if is_head_on(seen[np.isin(seen.indices, track.indices)]):
-                found.notes.append((UNFIT.format(Refusal.HEAD_ON.value[0]), track))
+                found.notes.append((UNFIT.format(Refusal.NOT_SIDE_ON.value[0]), track))
             elif window.shows_masks:
                 yield track
             else:
@@ -156,11 +169,10 @@ def _concerns_the_user(message: str, track: Track, chosen: list[Track]) -> bool:
 
 
 def _is_plain_walk(passes: list[Track], window: Window, detections: Detections) -> bool:
-    """Whether one of these passes is so large and so alone that there is no one in place to look for."""
+    """Whether one of these passes goes so far and so alone that there is no one in place to look for."""
     people = company(detections.figures)
     return any(
-        track.height > window.size[1] / 3
-        and track.travelled[-1] > MIN_TRAVEL * track.height
+        track.travelled[-1] > (MIN_TRAVEL if track.height > window.size[1] / 3 else FAR) * track.height
         and (people[track.indices].mean() < ALONE or drift(detections) > 3 * MAX_DRIFT)
         for track in passes
     )

@@ -28,9 +28,7 @@ STILLNESS_CHECKS = 4
 STRIPS = 5
 # Agreement that falls below this share of the last frame's calls for a search from the coarsest level.
 LOST = 0.93
-# What that search finds is believed if the nearest fit has under this share of its agreement.
-LEAP = 0.7
-# Below this share of what it was some frames after the key, for a new key. The very next frames
+# And below this share of what it was some frames after the key, for a new key. The very next frames
 # agree too well, since a compressed video repeats its noise.
 STALE, SETTLING = 0.4, 12
 # Unrelated pictures agree less than this.
@@ -127,7 +125,7 @@ class _Key:
         ):
             guess, agreement = _align(edges, band, frame, guess)
         # At coarse levels the walker seems nearly still and may drag the picture along.
-        return (guess, agreement) if LEAP * agreement > near[1] else near
+        return (guess, agreement) if LOST * agreement > near[1] else near
 
 
 @kernel

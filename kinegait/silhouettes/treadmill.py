@@ -60,7 +60,7 @@ def _track(figures: Floats, pools: Sequence[Ints]) -> tuple[Track | None, bool]:
     if not figures[:, MASS].any():
         return None, False
     steps = figures[:, SPREAD] > MIN_SWEEP * (figures[:, BOTTOM] - figures[:, TOP])
-    chosen = np.flatnonzero(steps if steps.any() else figures[:, MASS])
+    chosen = np.flatnonzero(steps if steps.any() else figures[:, MASS]).tolist()
     indices = np.arange(pools[chosen[0]][0], pools[chosen[-1]][-1] + 1)
     along = np.tile(np.median(figures[chosen], axis=0), (len(indices), 1))
     along[:, BOTTOM] -= BELT * (along[:, BOTTOM] - along[:, TOP])
