@@ -112,6 +112,14 @@ def test_grey_and_dark_scenes_are_not_masks(small, scenes):
     )
 
 
+@pytest.mark.parametrize("bars", [((0, 0), (200, 200)), ((120, 120), (0, 0))])
+@pytest.mark.parametrize("level", [0, 255])
+def test_bars_do_not_make_a_bright_scene_a_mask(scenes, masks, bars, level):
+    bright = 150 + scenes[..., 1] // 4
+    assert not open_recording(np.pad(bright, ((0, 0), *bars), constant_values=level)).shows_masks
+    assert open_recording(np.pad(masks, ((0, 0), *bars))).shows_masks
+
+
 def test_numbers_come_from_the_names_and_gaps_stay(masks, tmp_path):
     shown = masks.copy()
     shown[:2] = False

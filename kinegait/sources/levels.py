@@ -19,10 +19,13 @@ MIN_BORDER_SHARE = 0.7
 # In a mask only the outline lies between the levels. A blurred one of a small walker comes to this many
 # pixels for each that is wholly on; shaded clothes before a black curtain come to far more.
 MAX_BETWEEN_PER_SOLID = 2.0
-# No outline takes up this much of a picture, though bars beside an upright video leave little more.
+# No outline takes up this much of a picture.
 MAX_BETWEEN_SHARE = 0.2
 # Whole numbers up to this on a ground of zero are labels, of people or of parts of the body.
 MAX_LABEL = 31
+# Bars are level to within this share of the picture's contrast. What lies between them is at least this
+# share of the picture, and fills this much of its rectangle, which no figure does.
+BAR_TOLERANCE, MIN_PICTURE_SHARE, MIN_FILL = 0.03, 0.15, 0.85
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ def judge_levels(samples: Iterable[Image], shows_masks: bool | None = None) -> L
 
 def _take_census(image: Image) -> _Census | None:
     step = max(1, min(image.shape[:2]) // SAMPLE_PX)
-    plane = _plane(image[::step, ::step])
+    plane = _between_bars(_plane(image[::step, ::step]))
     low, high = float(plane.min()), float(plane.max())
     if low == high:
         return None
@@ -114,6 +117,16 @@ def _take_census(image: Image) -> _Census | None:
     shares = cv2.calcHist([levels.apply(plane)], [0], None, [256], [0, 256]).ravel() / plane.size
     ground, between, solid = np.split(shares, [TOLERANCE_LEVELS, -TOLERANCE_LEVELS])
     return _Census(levels, ground.max(), max(white_border, 1 - white_border), between.sum(), solid.sum())
+
+
+def _between_bars(plane: Image) -> Image:
+    """Without the bars that pad a video to another shape, which would pass for a mask's ground."""
+    shown = abs(plane - float(plane[0, 0])) > BAR_TOLERANCE * float(np.ptp(plane))
+    left, top, width, height = cv2.boundingRect(shown.view(np.uint8))
+    inside = np.s_[top : top + height, left : left + width]
+    spans = height == plane.shape[0] or width == plane.shape[1]
+    is_picture = spans and width * height > MIN_PICTURE_SHARE * plane.size and shown[inside].mean() > MIN_FILL
+    return plane[inside] if is_picture else plane
 
 
 def _pool(seen: list[_Census], shows_masks: bool | None) -> Levels:
