@@ -24,6 +24,7 @@ import numpy as np
 import pandas as pd
 from lab_motion import read_passes
 from learn_norms import NAMES, WITHOUT_NORM, write
+from scipy.stats import median_abs_deviation
 
 import kinegait
 from kinegait import norms
@@ -118,14 +119,14 @@ def calibrate(legs: pd.DataFrame) -> pd.DataFrame:
 def errors_of(name: str, legs: pd.DataFrame) -> dict[str, float]:
     stride = legs["variance"].mean()
     legs["sampling"] = stride / legs["strides"]
-    departures = legs["value"] - legs["expected"]
+    departures = tamed(legs["value"] - legs["expected"])
     pairs = legs.merge(legs, on=["group", "person"])
     again = pairs.query("name_x < name_y and side_x == side_y and group in @SAME_SETUP")
     sides = pairs.query("name_x == name_y and side_x < side_y")
 
     def lasting(pairs: pd.DataFrame) -> float:
         """The SD of the pairs' differences: in the set where it is largest."""
-        excess = (pairs["value_x"] - pairs["value_y"]) ** 2 - pairs["sampling_x"] - pairs["sampling_y"]
+        excess = tamed(pairs["value_x"] - pairs["value_y"]) ** 2 - pairs["sampling_x"] - pairs["sampling_y"]
         return np.sqrt(np.nanmax([0, *excess.groupby(pairs["group"]).mean()]))
 
     least = LEAST_SD_DEG if name.endswith("_deg") else 0
@@ -137,6 +138,12 @@ def errors_of(name: str, legs: pd.DataFrame) -> dict[str, float]:
         "stride": np.sqrt(stride),
         "uncertainty": legs["uncertainty"].median(),
     }
+
+
+def tamed(values: pd.Series) -> pd.Series:
+    """One failed fit should count as a false finding, and not widen the limit for everyone."""
+    reach = 4 * median_abs_deviation(values, scale="normal") if len(values) else 0
+    return values.clip(values.median() - reach, values.median() + reach)
 
 
 def limits(errors: pd.DataFrame):
