@@ -5,6 +5,7 @@ import numpy as np
 from kinegait.errors import NoWalkError
 from kinegait.fitting import FittedPass
 from kinegait.fitting.solver import NOT_A_GAIT
+from kinegait.fitting.terms.floor import sliding
 from kinegait.kinematics.events import find_events
 from kinegait.trajectories import Trajectories
 
@@ -13,8 +14,9 @@ MOST_OBLIQUE_DEG = 38
 # The share of the legs' silhouette that the best template must win, and of its outline that must meet an
 # edge.
 LEAST_VOTES, LEAST_AGREEMENT = 0.08, 0.5
-# People in coats and with bags stay under this. See `BodyModel.strangeness`.
-MOST_STRANGE = 4.0
+# Real people, in coats and with rucksacks too, stay under two thirds of each: the strangeness of their shape,
+# the share of their trunk that is buried in the silhouette, and how fast their planted feet seem to slide.
+MOST_STRANGE, MOST_TRUNK_BURIED, MOST_SLIDING = 4.0, 0.5, 0.35
 LEAST_FRAMES = 4
 # Two steps, less the little that a clip trimmed by eye may lack.
 LEAST_CYCLES = 0.7
@@ -41,9 +43,10 @@ def check_fit(fitted: FittedPass) -> FittedPass:
         or support.measured.any(axis=1).sum() < LEAST_FRAMES
     ):
         raise NoWalkError(NOT_A_GAIT, cause="not_a_gait")
-    if fitted.strangeness > MOST_STRANGE:
+    slides = sliding(fit, support.measured) > MOST_SLIDING and not fit.candidate.in_place
+    if fitted.strangeness > MOST_STRANGE or support.trunk_buried > MOST_TRUNK_BURIED or slides:
         raise NoWalkError(
-            "What moves does not have the shape of a person seen from the side: it may be an animal, or "
+            "What moves does not look like a person walking, seen from the side: it may be an animal, or "
             "someone facing the camera or stepping sideways. Film one person who walks across the picture.",
             cause="not_a_person",
         )

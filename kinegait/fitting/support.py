@@ -26,7 +26,7 @@ LEAST_CONFIDENCE = 0.4
 # The first and the last measured frame have at least this share of the usual confidence.
 SURE_SHARE = 0.8
 # A foot with less support than this is hidden or was lost with the floor, and gives no ankle angle.
-LEAST_FOOT_SUPPORT = 0.2
+LEAST_FOOT_SUPPORT = 0.15
 # A foot whose outline is no clearer than this over the whole walk only follows the template.
 LEAST_FOOT_CLARITY = 0.21
 # In body heights. A sole may graze the picture's edge and the leg still be in view.
@@ -50,6 +50,7 @@ class Support:
 
     agreement: the share of the legs' exposed outline that met an edge.
     covered: [vertex] under a coat or a skirt. These count neither for the fit nor against it.
+    trunk_buried: the share of the trunk's outline that lies deep inside the silhouette.
     """
 
     confidence: Floats
@@ -57,6 +58,7 @@ class Support:
     foot_measured: Bools
     agreement: float
     covered: Bools
+    trunk_buried: float
 
 
 def weigh_support(fit: Fit, silhouettes: Silhouettes, colours: Image | None = None) -> Support:
@@ -94,7 +96,9 @@ def weigh_support(fit: Fit, silhouettes: Silhouettes, colours: Image | None = No
     agreement = agrees[in_view][:, bare].sum() / max(exposed[in_view][:, bare].sum(), 1)
     covered = np.zeros(len(OUTLINE.measured), bool)
     covered[LEG_VERTICES] = ~bare
-    return Support(confidence, measured, foot_measured, float(agreement), covered)
+    trunk = edges.outcomes[in_view.any(axis=1), OUTLINE.rings[-1]]
+    trunk_buried = np.sum(trunk == BURIED) / max(np.sum(trunk != HIDDEN), 1)
+    return Support(confidence, measured, foot_measured, float(agreement), covered, float(trunk_buried))
 
 
 def _covered(outcomes: Ints) -> Bools:

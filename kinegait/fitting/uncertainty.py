@@ -19,5 +19,5 @@ def angle_uncertainty(fit: Fit, solution: Solution, confidence: Floats) -> Float
     """[frame, leg, joint] one SD in degrees, from draws of the posterior."""
     draws = fit.spline.at_frames(joint_angles(solution.draw(DRAWS)))
     own = np.degrees(np.sqrt(np.square(draws).mean(axis=1)))
-    doubt = np.square(USUAL_CONFIDENCE / np.clip(confidence, 0.1, USUAL_CONFIDENCE))
+    doubt = USUAL_CONFIDENCE / np.clip(confidence, 0.1, USUAL_CONFIDENCE)
     return np.hypot(INFLATION * own * doubt[..., None], UNSEEN_DEG)

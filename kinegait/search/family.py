@@ -44,7 +44,13 @@ def with_deformations(templates: Iterable[Template]) -> tuple[Template, ...]:
     templates = tuple(templates)
     base = next(template for template in templates if template.name == DEFORMED)
     crouches = [crouched(base, name, drop) for name, drop in CROUCHES.items()]
-    return (*templates, *crouches, on_toes(base, "toe_first"), on_toes(crouches[0], "crouch_toe_first"), high_stepping(base, "high_step"))
+    return (
+        *templates,
+        *crouches,
+        on_toes(base, "toe_first"),
+        on_toes(crouches[0], "crouch_toe_first"),
+        high_stepping(base, "high_step"),
+    )
 
 
 def crouched(template: Template, name: str, drop: float) -> Template:

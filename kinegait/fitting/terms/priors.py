@@ -19,15 +19,15 @@ TELLING_CYCLES = 1.0
 # The most that one round should change the camera, about, since the view is far from linear in it. It is
 # nearly so in the path's curve and the belt.
 CAMERA_STEP = 0.15
-LONGER_STEPS = dict.fromkeys([Parameter.CURVATURE, Parameter.CURVATURE_RATE, Parameter.BELT, Parameter.BARREL], 1.5)
+LONGER_STEPS = dict.fromkeys(
+    [Parameter.CURVATURE, Parameter.CURVATURE_RATE, Parameter.BELT, Parameter.BARREL], 1.5
+)
 
 
 def usual_camera(fit: Fit, equations: Equations, tolerance: float) -> None:
     equations.add_prior(CAMERA, *fit.course.camera.prior())
     for parameter in Parameter:
-        equations.hold(
-            parameter, 0.0, LONGER_STEPS.get(parameter, CAMERA_STEP)
-        )
+        equations.hold(parameter, 0.0, LONGER_STEPS.get(parameter, CAMERA_STEP))
     if not fit.candidate.in_place:
         equations.hold(Parameter.BELT, 0.0, 1e-5)
 
