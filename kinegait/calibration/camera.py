@@ -169,9 +169,6 @@ class View:
         shrink = self.unit / np.sqrt(np.maximum(away**2 + self.barrel * (right**2 + down**2), 1e-6))
         return right * shrink + 1j * (down * shrink) + self.middles[:, None]
 
-    def to_plane(self, pixels: Complexes) -> Complexes:
-        return back_project(self.matrices, self.barrel, (pixels - self.middles[:, None]) / self.unit)
-
     @cached_property
     def viewpoints(self) -> Floats:
         """[frame, xyz] where the camera is."""

@@ -13,6 +13,7 @@ from kinegait.silhouettes import CERTAIN
 # What the search along a normal came to.
 FOUND, HIDDEN, UNKNOWN, BURIED, ADRIFT = range(5)
 MOST_STEPS = 12
+PIECES = len(OUTLINE.pieces)
 
 
 @dataclass(frozen=True)
@@ -94,17 +95,20 @@ def _search(
 @kernel
 def _fill_spans(spans: Floats, points: Complexes, pieces: Ints) -> None:
     """The least and the greatest x of each piece in each row."""
-    for row in range(len(spans)):
-        for piece in range(len(pieces)):
-            spans[row, piece, 0], spans[row, piece, 1] = np.inf, -np.inf
+    ends = spans.reshape(-1)
+    for pair in range(len(ends) // 2):
+        ends[2 * pair], ends[2 * pair + 1] = np.inf, -np.inf
     for piece in range(len(pieces)):
         for slot in range(pieces.shape[1]):
             start, end = points[pieces[piece, slot - 1]], points[pieces[piece, slot]]
+            if start == end:
+                continue
             if start.imag > end.imag:
                 start, end = end, start
             slope = (end.real - start.real) / (end.imag - start.imag + 1e-9)
-            for row in range(max(int(start.imag) + 1, 0), min(int(end.imag) + 1, len(spans))):
-                x = np.float32(start.real + slope * (row - start.imag))
+            for index in range(max(int(start.imag) + 1, 0), min(int(end.imag) + 1, len(spans))):
+                row = np.uint32(index)
+                x = np.float32(start.real + slope * (index - start.imag))
                 spans[row, piece, 0] = min(spans[row, piece, 0], x)
                 spans[row, piece, 1] = max(spans[row, piece, 1], x)
 
@@ -114,7 +118,7 @@ def _pieces_at(spans: Floats, point: complex) -> int:
     """A bit for each piece that the point lies in."""
     row = min(max(int(point.imag + 0.5), 0), len(spans) - 1)
     covering = 0
-    for piece in range(spans.shape[1]):
+    for piece in range(PIECES):
         covering |= ((spans[row, piece, 0] < point.real) & (point.real < spans[row, piece, 1])) << piece
     return covering
 
@@ -122,13 +126,13 @@ def _pieces_at(spans: Floats, point: complex) -> int:
 @kernel
 def _sample(crop: Image, pixel: complex) -> float:
     x, y = pixel.real, pixel.imag
-    if not (0 <= x < crop.shape[1] - 1 and 0 <= y < crop.shape[0] - 1):
-        return 0.0
-    column, row = int(x), int(y)
+    # Without a branch, so that numba need not count references to the crop.
+    within = (0 <= x) & (x < crop.shape[1] - 1) & (0 <= y) & (y < crop.shape[0] - 1)
+    column, row = np.uint32(int(x) * within), np.uint32(int(y) * within)
     right, down = x - column, y - row
     above = (1 - right) * crop[row, column] + right * crop[row, column + 1]
     below = (1 - right) * crop[row + 1, column] + right * crop[row + 1, column + 1]
-    return (1 - down) * above + down * below
+    return within * ((1 - down) * above + down * below)
 
 
 def covering_pieces(fit: Fit, pixels: Complexes, rows: int) -> Ints:

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from kinegait.calibration import Course
-from kinegait.search.polling import Candidate, Poll
+from kinegait.search.polling import Candidate, Poll, Tally
 from kinegait.search.reading import Reading
 from kinegait.search.side_view import view_side
 from kinegait.search.template import Template
@@ -77,20 +77,20 @@ def gather_evidence(
         for split in UNEVEN_SPLITS
         if reading.gait == "walking" and reading.stride * split < LONGEST_UNEVEN_STEP
     ]
-    found += by_facing[_best(found).course.camera.facing].on(uneven, cadences)
+    found += by_facing[_best(found).facing].on(uneven, cadences)
 
     rivals = _rivals(found)
     rivals = _rivals(
-        _improve(rival, by_facing[rival.course.camera.facing], family)
+        _improve(rival, by_facing[rival.facing], family)
         if rival.score > rivals[0].score - CLOSE_MARGIN
         else rival
         for rival in rivals
     )
-    rivals += _other_contacts(rivals[0], by_facing[rivals[0].course.camera.facing], family)
-    return [by_facing[rival.course.camera.facing].stride_by_stride(rival) for rival in rivals]
+    rivals += _other_contacts(rivals[0], by_facing[rivals[0].facing], family)
+    return [by_facing[rival.facing].stride_by_stride(rival) for rival in rivals]
 
 
-def _other_contacts(best: Candidate, poll: Poll, family: Sequence[Template]) -> list[Candidate]:
+def _other_contacts(best: Tally, poll: Poll, family: Sequence[Template]) -> list[Tally]:
     """The best reading in which either foot lands otherwise, if it is close. The votes hardly see a heel."""
     on_toes = [template.on_toes for template in best.reading.templates]
     readings = [r for r in _neighbours(best.reading, family) if [t.on_toes for t in r.templates] != on_toes]
@@ -111,20 +111,20 @@ def _at_all_strides(plain: list[Reading]) -> list[Reading]:
     return readings
 
 
-def _best(candidates: Iterable[Candidate]) -> Candidate:
-    return max(candidates, key=lambda candidate: candidate.score)
+def _best(tallies: Iterable[Tally]) -> Tally:
+    return max(tallies, key=lambda tally: tally.score)
 
 
-def _rivals(candidates: Iterable[Candidate]) -> list[Candidate]:
+def _rivals(tallies: Iterable[Tally]) -> list[Tally]:
     """The best of each distinct cadence and facing, best first."""
-    rivals: list[Candidate] = []
-    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
-        if len(rivals) < MOST_RIVALS and all(candidate.is_rival_of(better) for better in rivals):
-            rivals.append(candidate)
+    rivals: list[Tally] = []
+    for tally in sorted(tallies, key=lambda tally: -tally.score):
+        if len(rivals) < MOST_RIVALS and all(tally.is_rival_of(better) for better in rivals):
+            rivals.append(tally)
     return rivals
 
 
-def _improve(best: Candidate, poll: Poll, family: Sequence[Template]) -> Candidate:
+def _improve(best: Tally, poll: Poll, family: Sequence[Template]) -> Tally:
     """Climb to the best of the neighbouring readings."""
     for _ in range(NEIGHBOUR_ROUNDS):
         reading = best.reading

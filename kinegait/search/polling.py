@@ -9,7 +9,7 @@ from kinegait.calibration import Course
 from kinegait.conventions import HIP, POINTS, Complexes, Floats, Ints
 from kinegait.search.reading import STEPS, Reading
 from kinegait.search.side_view import CELL, SideView
-from kinegait.search.voting import gather, leg_spans, vote
+from kinegait.search.voting import gather, leg_spans, tally, vote
 from kinegait.smoothing import averaged, smoothed
 
 # In cells: how far the hips may be from the middle of the trunk.
@@ -43,37 +43,50 @@ Cadence = float | None
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """A reading of the pass, on a course whose x runs the way the walker faces.
+class Tally:
+    """How a reading did.
 
-    phase: [frame] of leg 0, in cycles. It falls if they walk backwards.
-    strides: [frame] as shares of the reading's.
+    facing: of the course that it was tried on. cycles: in the pass; negative for walking backwards.
     shift: by how many cells the hips are ahead of the course's advance.
     score: the share of the legs' silhouette that the reading covers, less what it covers of the scenery.
-    accumulator: [frame, phase] each frame's votes.
     """
 
     reading: Reading
-    course: Course
-    phase: Floats
-    strides: Floats
-    shift: int
+    facing: int
+    cycles: float
     in_place: bool
+    shift: int
     score: float
-    accumulator: Floats
-
-    @property
-    def cycles(self) -> float:
-        return float(self.phase[-1] - self.phase[0])
 
     @property
     def cadence(self) -> Cadence:
         return self.cycles if self.in_place else None
 
-    def is_rival_of(self, other: "Candidate") -> bool:
+    def is_rival_of(self, other: "Tally") -> bool:
         """Whether it counts other steps, or has the walker face the other way."""
-        same_cadence = abs(self.cycles - other.cycles) <= SAME_CADENCE * abs(other.cycles)
-        return not same_cadence or self.course.camera.facing != other.course.camera.facing
+        return abs(self.cycles - other.cycles) > SAME_CADENCE * abs(other.cycles) or self.facing != other.facing
+
+
+@dataclass(frozen=True)
+class Candidate(Tally):
+    """A reading that is ready for the fit.
+
+    Attributes
+    ----------
+    course : Course
+        Whose x runs the way the walker faces.
+    phase : [frame]
+        Of leg 0, in cycles. It falls if they walk backwards.
+    strides : [frame]
+        As shares of the reading's.
+    accumulator : [frame, phase]
+        Each frame's votes.
+    """
+
+    course: Course
+    phase: Floats
+    strides: Floats
+    accumulator: Floats
 
     def place(self, phase: Floats) -> Complexes:
         """[frame, leg, point] as `Reading.place`, at each frame's own stride."""
@@ -88,8 +101,7 @@ class Poll:
 
     def __init__(self, course: Course, view: SideView) -> None:
         self.course, self.view = course, view
-        self._sums, self._girth = view.sums(), view.girth()
-        self._area = max(float(view.areas().sum()), 1.0)
+        self._sums, self._girth = view.sums() / max(float(view.areas().sum()), 1.0), view.girth()
         self._travel = float(np.ptp(course.advance))
         span = SURGE_SPAN * len(course.advance) / max(self._travel, 1.0)
         self._advance = smoothed(course.progress, course.advance, span)
@@ -110,75 +122,48 @@ class Poll:
             cadences += [float(rates[power.argmax()]) * share for share in (0.5, 1, 0.25)]
         return cadences
 
-    def on(
-        self, readings: Sequence[Reading], cadences: Sequence[Cadence], shifts: Ints = SHIFTS
-    ) -> list[Candidate]:
+    def on(self, readings: Sequence[Reading], cadences: Sequence[Cadence], shifts: Ints = SHIFTS) -> list[Tally]:
         """Each reading at each cadence, with its best shift and phases."""
-        candidates, even = [], np.ones(len(self._advance))
-        for reading, spans in zip(readings, self._spans(readings), strict=True):
-            accumulators = self._votes(spans, shifts)[:, :, None]
-            for cadence in cadences:
-                steps = self._steps(reading, cadence)[:, None]
-                cost = DRIFT_COST / (abs(steps.sum()) + 1)
-                results = [gather(accumulator, steps, cost, 0.0) for accumulator in accumulators]
-                best = max(range(len(shifts)), key=lambda shift: results[shift][0])
-                score, _, path = results[best]
-                score -= (
-                    UNEVEN_COST * reading.stride * (abs(reading.split - 0.5) + abs(reading.lag - 0.5))
-                    + MIXED_COST * (reading.templates[0] is not reading.templates[1])
-                    + DEFORMED_COST * sum(template.cycles == 0 for template in reading.templates)
-                    + BACKWARDS_COST * (path[-1] < path[0])
-                    + BELT_COST * (cadence is not None and self._travel > LEAST_TRAVEL)
-                )
-                phase, votes = path / len(STEPS), accumulators[best, :, 0]
-                candidates.append(
-                    Candidate(
-                        reading, self.course, phase, even, shifts[best], cadence is not None, score, votes
-                    )
-                )
-        return candidates
+        steps = np.stack([self._steps(readings, cadence) for cadence in cadences], axis=1)
+        totals, best_shifts, moves = tally(self._sums, self._spans(readings), shifts, steps, DRIFT_COST)
+        slides = np.array([cadence is not None and self._travel > LEAST_TRAVEL for cadence in cadences])
+        scores = totals - BACKWARDS_COST * (moves < 0) - BELT_COST * slides
+        return [
+            Tally(reading, self.course.camera.facing, move / len(STEPS), cadence is not None, shift, score - _rarity(reading))
+            for reading, *row in zip(readings, scores.tolist(), best_shifts.tolist(), moves.tolist(), strict=True)
+            for cadence, score, shift, move in zip(cadences, *row, strict=True)
+        ]
 
-    def stride_walked(self, candidate: Candidate) -> float:
-        """The stride that the candidate's phases imply, over a floor that stands still."""
-        return (
-            float(self._advance[-1] - self._advance[0])
-            * self._stature(candidate.reading)
-            / (candidate.cycles or 1)
-        )
+    def stride_walked(self, found: Tally) -> float:
+        """The stride that its count of cycles implies, over a floor that stands still."""
+        return float(self._advance[-1] - self._advance[0]) * self._stature(found.reading) / (found.cycles or 1)
 
-    def stride_by_stride(self, candidate: Candidate) -> Candidate:
+    def stride_by_stride(self, found: Tally) -> Candidate:
         """With a stride that may change along the pass, smooth phases, and a course ready for the fit."""
-        reading, cycles = candidate.reading, max(abs(candidate.cycles), 0.5)
+        reading, cycles = found.reading, max(abs(found.cycles), 0.5)
         ladder = [reading.stretched(share) for share in STRIDE_SHARES]
-        votes = np.stack(
-            [self._votes(spans, np.array([candidate.shift]))[0] for spans in self._spans(ladder)], axis=1
-        )
-        steps = np.column_stack([self._steps(rung, candidate.cadence) for rung in ladder])
-        rates = averaged(np.abs(steps, dtype=float), SETTLING_SPAN * len(steps) / cycles)
+        votes = np.array([vote(self._sums, spans, np.array([found.shift]))[:, 0] for spans in self._spans(ladder)])
+        votes = np.ascontiguousarray(votes.transpose(2, 0, 1))
+        steps = np.ascontiguousarray(self._steps(ladder, found.cadence).T)
+        span = SETTLING_SPAN * len(steps) / cycles
+        rates = averaged(np.abs(steps, dtype=float), span)
         usual = rates[:, STRIDE_SHARES.index(1)]
         haste = np.maximum(rates * usual.sum() / (usual @ usual + 1e-9) - MOST_HASTE, 0)
         costs = (DRIFT_COST * haste - ODD_STRIDE_COST * np.log(STRIDE_SHARES).clip(max=0)) / len(steps)
-        _, rungs, path = gather(
-            votes - costs[..., None].astype(np.float32),
-            steps,
-            DRIFT_COST / (cycles * len(STEPS)),
-            CHANGE_COST / cycles,
-        )
-        span = SETTLING_SPAN * len(path) / cycles
+        net = votes - costs[..., None].astype(np.float32)
+        _, rungs, path = gather(net, steps, DRIFT_COST / (cycles * len(STEPS)), CHANGE_COST / cycles)
         phase = smoothed(self.course.progress, path / len(STEPS), span)
 
-        course = replace(self.course, advance=self.course.advance + candidate.shift * CELL)
+        course = replace(self.course, advance=self.course.advance + found.shift * CELL)
         course = course.enlarged(1 / self._stature(reading))
-        if candidate.in_place:
-            course = course.on_belt(
-                np.polyfit(course.progress, reading.stride * phase - course.advance, 1)[0]
-            )
-        strides, accumulator = (
-            averaged(np.take(STRIDE_SHARES, rungs), span),
-            votes[np.arange(len(path)), rungs],
-        )
-        return replace(
-            candidate, course=course, phase=phase, strides=strides, shift=0, accumulator=accumulator
+        if found.in_place:
+            course = course.on_belt(np.polyfit(course.progress, reading.stride * phase - course.advance, 1)[0])
+        return Candidate(
+            **vars(replace(found, cycles=float(phase[-1] - phase[0]), shift=0)),
+            course=course,
+            phase=phase,
+            strides=averaged(np.take(STRIDE_SHARES, rungs), span),
+            accumulator=votes[np.arange(len(path)), rungs],
         )
 
     def _stature(self, reading: Reading) -> float:
@@ -190,12 +175,20 @@ class Poll:
         points = points.reshape(len(readings), len(STEPS), 2, len(POINTS))
         return leg_spans(points - points[:, :, :, HIP].real.mean(axis=2)[..., None, None], self._girth)
 
-    def _votes(self, spans: Ints, shifts: Ints) -> Floats:
-        """[shift, frame, phase]"""
-        return np.ascontiguousarray(vote(self._sums, spans, shifts).transpose(1, 2, 0)) / self._area
+    def _steps(self, readings: Sequence[Reading], cadence: Cadence) -> Ints:
+        """[reading, frame] how far the phase should move on into each frame."""
+        if cadence is None:
+            steady = np.outer([self._stature(reading) / reading.stride for reading in readings], self._advance)
+        else:
+            steady = np.outer(np.full(len(readings), cadence), self.course.progress)
+        steady = np.rint(steady * len(STEPS)).astype(int)
+        return np.diff(steady, prepend=steady[:, :1])
 
-    def _steps(self, reading: Reading, cadence: Cadence) -> Ints:
-        """[frame] how far the phase should move on into each frame."""
-        walked = self._advance * self._stature(reading) / reading.stride
-        steady = np.rint((walked if cadence is None else cadence * self.course.progress) * len(STEPS))
-        return (steady - np.append(steady[0], steady[:-1])).astype(int)
+
+def _rarity(reading: Reading) -> float:
+    first, second = reading.templates
+    return (
+        UNEVEN_COST * reading.stride * (abs(reading.split - 0.5) + abs(reading.lag - 0.5))
+        + MIXED_COST * (first is not second)
+        + DEFORMED_COST * ((first.cycles == 0) + (second.cycles == 0))
+    )

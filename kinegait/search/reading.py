@@ -1,6 +1,6 @@
 """One way to read a walk, and where it puts the legs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -42,7 +42,7 @@ class Reading:
         return (self.templates[0].hip_height + self.templates[1].hip_height) / 2 + UPPER_BODY
 
     def stretched(self, share: float) -> "Reading":
-        return replace(self, stride=self.stride * share)
+        return Reading(self.templates, self.stride * share, self.split, self.lag)
 
     def phases(self, phase: Floats) -> Floats:
         """[leg, sample] from leg 0's."""

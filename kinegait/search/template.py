@@ -51,11 +51,11 @@ class Template:
     def gait(self) -> str:
         return "walking" if np.mean(self._speeds[ANKLE] < 1) > LEAST_WALKING_STANCE else "running"
 
-    @property
+    @cached_property
     def on_toes(self) -> bool:
         return not self.planted[0].any()
 
-    @property
+    @cached_property
     def hip_height(self) -> float:
         return float(self.descriptors[HIP, 0].imag)
 

@@ -14,16 +14,21 @@ FOOT = [
     (HEEL, TOE, share, 0.024 - 0.008 * share, 0.024 - 0.007 * share) for share in np.linspace(0.15, 1.3, 6)
 ]
 _STARTS, _ENDS, _SHARES, _FRONTS, _RADII = np.transpose([*THIGH, *SHANK, *FOOT])
-_POINTS = np.eye(len(POINTS))
-_BONES = _POINTS[_ENDS.astype(int)] - _POINTS[_STARTS.astype(int)]
-_CENTRES = _POINTS[_STARTS.astype(int)] + _SHARES[:, None] * _BONES
+_BONES, _BONE_OF_DISC = np.unique(np.column_stack([_STARTS, _ENDS]).astype(int), axis=0, return_inverse=True)
+# [point, then the front of each bone, disc] what makes up the disc's centre.
+_PLACES = np.vstack(
+    [
+        np.equal.outer(range(len(POINTS)), _STARTS) * (1 - _SHARES) + np.equal.outer(range(len(POINTS)), _ENDS) * _SHARES,
+        np.equal.outer(range(len(_BONES)), _BONE_OF_DISC.ravel()) * _FRONTS,
+    ]
+)
 
 
 def leg_spans(points: Complexes, girth: float) -> Ints:
     """[..., row, thigh | lower leg, first | end] the columns that legs [..., point] cover."""
     flat = points.reshape(-1, len(POINTS))
-    bones = flat @ _BONES.T
-    centres = flat @ _CENTRES.T + 1j * _FRONTS * bones / abs(bones)
+    bones = flat[:, _BONES[:, 1]] - flat[:, _BONES[:, 0]]
+    centres = np.hstack([flat, 1j * bones / abs(bones)]) @ _PLACES
     radii = _RADII * np.where(_STARTS == HEEL, 1, girth)
     spans = _spans(centres / CELL + COLUMNS / 2, radii / CELL, len(THIGH), HEIGHTS / CELL)
     return spans.reshape(*points.shape[:-1], *spans.shape[1:])
@@ -126,3 +131,25 @@ def gather(votes: Floats, steps: Ints, drift_cost: float, change_cost: float) ->
         elif changed > before[row, at]:
             reading += 1 if before[row + 1, at] > before[row - 1, at] else -1
     return total, chosen, path
+
+
+@kernel
+def tally(sums: Floats, spans: Ints, shifts: Ints, steps: Ints, drift_cost: float) -> tuple[Floats, Ints, Ints]:
+    """For each [reading, cadence]: the best total of votes, its shift, and how far its phase moves on.
+
+    `spans` and `steps` are as for `vote` and `gather`, for each [reading] and [reading, cadence, frame]. A
+    phase that runs at twice the rate of its steps costs `drift_cost` in all.
+    """
+    totals = np.full(steps.shape[:2], -np.inf)
+    best_shifts, moves = np.zeros((2, *totals.shape), np.int64)
+    for reading in range(len(spans)):
+        votes = vote(sums, spans[reading], shifts)
+        for shift in range(len(shifts)):
+            by_frame = np.ascontiguousarray(votes[:, shift].T).reshape(-1, 1, len(votes))
+            for cadence in range(steps.shape[1]):
+                own = steps[reading, cadence]
+                total, _, path = gather(by_frame, own.reshape(-1, 1), drift_cost / (abs(own.sum()) + 1), 0.0)
+                if total > totals[reading, cadence]:
+                    totals[reading, cadence], best_shifts[reading, cadence] = total, shifts[shift]
+                    moves[reading, cadence] = path[-1] - path[0]
+    return totals, best_shifts, moves
