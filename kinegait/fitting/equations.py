@@ -12,6 +12,7 @@ from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from kinegait.calibration.camera import Parameter
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Ints
+from kinegait.fitting.slopes import ROW_SIZE
 from kinegait.fitting.spline import ORDER, Spline
 from kinegait.model import OUTLINE, Pose
 
@@ -19,6 +20,9 @@ POSE = len(Pose)
 # The shared unknowns.
 CAMERA, SHAPE = slice(len(Parameter)), slice(len(Parameter), len(Parameter) + len(OUTLINE.names))
 SHARED = SHAPE.stop
+# The entries of a row that many vertices share, and room for them in whole vectors.
+DENSE = ROW_SIZE - 1
+PADDED = 4 * (DENSE // 4 + 1)
 
 
 class Equations:
@@ -115,41 +119,43 @@ def _add_rows(
     rows: Floats, gaps: Floats, weights: Floats, offsets: Ints, by_frame: Floats, corner: Floats
 ) -> None:
     frames, vertices, size = rows.shape
-    poses, dense = by_frame.shape[1], size - 1
-    block, own = np.zeros((dense, dense + 1)), np.zeros((vertices, size + 1))
+    block, own, padded = np.zeros((DENSE, PADDED)), np.zeros((vertices, size + 1)), np.zeros(PADDED)
     for frame in range(frames):
-        block[:poses] = 0
+        block[:POSE] = 0
         for vertex in range(vertices):
             weight, gap = weights[frame, vertex], gaps[frame, vertex]
             if weight == 0:
                 continue
             row = rows[frame, vertex]
-            for first in range(dense):
-                weighted = weight * row[first]
+            # A copy of a size that the compiler knows, with the gap in the offset's place.
+            for first in range(DENSE):
+                padded[first] = row[first]
+            padded[DENSE] = gap
+            for first in range(DENSE):
+                weighted = weight * padded[first]
                 if weighted != 0:
-                    for second in range(dense):
-                        block[first, second] += weighted * row[second]
-                    block[first, dense] += weighted * gap
+                    for second in range(PADDED):
+                        block[first, second] += weighted * padded[second]
             # Only this vertex has its offset, so that column is kept apart.
-            weighted = weight * row[dense]
-            for first in range(poses):
-                by_frame[frame, first, poses + offsets[vertex]] += weighted * row[first]
+            weighted = weight * row[DENSE]
+            for first in range(POSE):
+                by_frame[frame, first, POSE + offsets[vertex]] += weighted * row[first]
             for first in range(size):
                 own[vertex, first] += weighted * row[first]
             own[vertex, size] += weighted * gap
-        for first in range(poses):
-            for second in range(dense):
+        for first in range(POSE):
+            for second in range(DENSE):
                 by_frame[frame, first, second] += block[first, second]
-            by_frame[frame, first, -1] += block[first, dense]
-    for first in range(poses, dense):
-        for second in range(poses, dense):
-            corner[first - poses, second - poses] += block[first, second]
-        corner[first - poses, -1] += block[first, dense]
+            by_frame[frame, first, -1] += block[first, DENSE]
+    for first in range(POSE, DENSE):
+        for second in range(POSE, DENSE):
+            corner[first - POSE, second - POSE] += block[first, second]
+        corner[first - POSE, -1] += block[first, DENSE]
         for vertex in range(vertices):
-            corner[first - poses, offsets[vertex]] += own[vertex, first]
-            corner[offsets[vertex], first - poses] += own[vertex, first]
+            corner[first - POSE, offsets[vertex]] += own[vertex, first]
+            corner[offsets[vertex], first - POSE] += own[vertex, first]
     for vertex in range(vertices):
-        corner[offsets[vertex], offsets[vertex]] += own[vertex, dense]
+        corner[offsets[vertex], offsets[vertex]] += own[vertex, DENSE]
         corner[offsets[vertex], -1] += own[vertex, size]
 
 

@@ -7,13 +7,13 @@ from kinegait.compiled import kernel
 from kinegait.conventions import Complexes, Floats, Ints
 from kinegait.fitting.fit import Fit
 from kinegait.model import OUTLINE, Build, Pose
-from kinegait.model.pose import FOOT, LEGS, TOES
+from kinegait.model.pose import FOOT, LEGS, SEGMENTS, TOES
 from kinegait.model.posing import STANCE_DEPTHS
 
 # A row has the pose, the camera, the build, and last the vertex's own offset.
 CAMERA = slice(len(Pose), len(Pose) + len(Parameter))
 BUILD = slice(CAMERA.stop, CAMERA.stop + len(Build))
-ROW_SIZE = BUILD.stop + 1
+ROW_SIZE, _BUILD = BUILD.stop + 1, BUILD.start
 
 
 def slopes_in_plane(fit: Fit, vertices: Ints, direction: complex) -> Floats:
@@ -38,15 +38,9 @@ def slopes_in_picture(fit: Fit, vertices: Ints, directions: Complexes) -> Floats
 
 def _with_body(fit: Fit, vertices: Ints, gradients: Floats, rows: Floats) -> Floats:
     """Fill in the pose and the shape, given [frame, vertex, xyz] how each row changes with its vertex."""
-    arms, stretch, outward = (table[vertices] for table in (fit.posed.arms, OUTLINE.stretch, OUTLINE.outward))
-    angle = OUTLINE.angle[vertices]
-    _through_segments(fit.posed.turns, (arms, stretch, outward, angle), gradients, rows, BUILD.start)
-    rows[..., Pose.PELVIS_X : Pose.PELVIS_Z + 1] = gradients
-    rows[..., Pose.TWIST_X : Pose.TWIST_Y + 1] = gradients[..., :2] * OUTLINE.leg_sign[vertices, None]
-    rows[..., BUILD.start + Build.SEPARATION] = gradients[..., 2] * fit.posed.usual_depths[:, vertices]
-    rows[..., BUILD.start + Build.STEP_WIDTH : BUILD.stop] = gradients[..., 2:] * STANCE_DEPTHS.T[vertices]
-    for leg in LEGS:
-        rows[..., leg[FOOT]] += rows[..., leg[TOES]]
+    segments = fit.posed.arms, OUTLINE.stretch, OUTLINE.outward, OUTLINE.angle
+    sideways = OUTLINE.leg_sign, fit.posed.usual_depths, STANCE_DEPTHS
+    _through_body(fit.posed.turns, segments, sideways, vertices, gradients, rows)
     return rows
 
 
@@ -109,23 +103,34 @@ def _through_camera(
 
 
 @kernel
-def _through_segments(
+def _through_body(
     turns: Complexes,
-    tables: tuple[Complexes, Complexes, Complexes, Ints],
+    segments: tuple[Complexes, Complexes, Complexes, Ints],
+    sideways: tuple[Floats, Floats, Floats],
+    vertices: Ints,
     gradients: Floats,
     rows: Floats,
-    build: int,
 ) -> None:
-    arms, stretch, outward, angle = tables
+    arms, stretch, outward, angle = segments
+    leg_sign, usual_depths, stance_depths = sideways
     for frame in range(len(turns)):
-        for vertex in range(len(arms)):
-            along = complex(gradients[frame, vertex, 0], -gradients[frame, vertex, 1])
-            if along == 0:
+        for place, vertex in enumerate(vertices):
+            x, y, z = gradients[frame, place, 0], gradients[frame, place, 1], gradients[frame, place, 2]
+            if x == 0 and y == 0:
                 continue
-            for segment in range(arms.shape[1]):
+            row = rows[frame, place]
+            row[Pose.PELVIS_X], row[Pose.PELVIS_Y], row[Pose.PELVIS_Z] = x, y, z
+            row[Pose.TWIST_X], row[Pose.TWIST_Y] = x * leg_sign[vertex], y * leg_sign[vertex]
+            row[_BUILD + Build.SEPARATION.value] = z * usual_depths[frame, vertex]
+            row[_BUILD + Build.STEP_WIDTH.value] = z * stance_depths[0, vertex]
+            row[_BUILD + Build.TOE_OUT.value] = z * stance_depths[1, vertex]
+            for segment in range(SEGMENTS):
                 # Times a vector in the segment's own frame, its real part is the share along the gradient.
-                facing = along * turns[frame, angle[vertex, segment]]
-                rows[frame, vertex, angle[vertex, segment]] -= (facing * arms[vertex, segment]).imag
-                rows[frame, vertex, -1] += (facing * outward[vertex, segment]).real
+                facing = complex(x, -y) * turns[frame, angle[vertex, segment]]
+                row[angle[vertex, segment]] -= (facing * arms[vertex, segment]).imag
+                row[-1] += (facing * outward[vertex, segment]).real
                 for length in range(stretch.shape[1]):
-                    rows[frame, vertex, build + length] += (facing * stretch[vertex, length, segment]).real
+                    row[_BUILD + length] += (facing * stretch[vertex, length, segment]).real
+            # The toes turn with the foot.
+            for leg in range(2):
+                row[LEGS[leg, FOOT]] += row[LEGS[leg, TOES]]

@@ -1,6 +1,7 @@
 """Cutting walks into gait cycles, each from a heel strike to the same leg's next."""
 
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -138,7 +139,8 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
     timed = bool(angles["time_s"].notna().all())
     clock_name = "time_s" if timed else "frame"
     clock, advance = angles[clock_name].to_numpy(float), angles["advance"].to_numpy(float)
-    left, right = (_leg(side, angles, events, clock_name) for side in SIDES)
+    rows = events.to_dict("records")
+    left, right = (_leg(side, angles, rows, clock_name) for side in SIDES)
 
     repeats = [times for leg in (left, right) for times in (leg.strikes, leg.toe_offs)]
     waits = np.concatenate([np.diff(times) for times in repeats])
@@ -165,7 +167,7 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
         for start, end in pairwise(leg.toe_offs)
         if end - start < (1 + HESITATION) * period and not _reason(spells, start, end - start)
     ]
-    facts = events.iloc[0].to_dict() if len(events) else EVENT_DEFAULTS
+    facts = rows[0] if rows else EVENT_DEFAULTS
     hip_x = angles.filter(regex="hip_x_px").mean(axis=1).dropna().to_numpy()
     return WalkCycles(
         walk=walk,
@@ -182,12 +184,20 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
     )
 
 
-def _leg(side: str, angles: pd.DataFrame, events: pd.DataFrame, clock_name: str) -> _Leg:
-    own = events[events["side"] == side]
-    is_strike, times = (own["event"] == "heel_strike").to_numpy(), own[clock_name].to_numpy(float)
+def _leg(side: str, angles: pd.DataFrame, events: list[dict[Hashable, Any]], clock_name: str) -> _Leg:
+    strikes, offs = (
+        [row for row in events if (row["side"], row["event"]) == (side, kind)]
+        for kind in ("heel_strike", "toe_off")
+    )
+    strike_times, off_times = (np.array([row[clock_name] for row in rows], float) for rows in (strikes, offs))
     names = [*(f"{side}_{curve}_deg" for curve in LEG_CURVES), "trunk_lean_deg"]
-    rows = own[is_strike].to_dict("records")
-    return _Leg(side, rows, times[is_strike], times[~is_strike], angles[names].to_numpy(float))
+    return _Leg(
+        side,
+        strikes,
+        strike_times,
+        off_times,
+        np.column_stack([angles[name].to_numpy(float) for name in names]),
+    )
 
 
 def _leg_cycles(leg: _Leg, other: _Leg, clock: Floats, period: float) -> list[Cycle]:

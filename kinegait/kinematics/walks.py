@@ -72,7 +72,8 @@ class Walk:
 
     def trajectories(self, angles: pd.DataFrame, model: str) -> Trajectories:
         facts = {
-            name: vars(self)[name] for name in ("facing", "backwards", "gait", "side_confidence", "reading_margin", "body")
+            name: vars(self)[name]
+            for name in ("facing", "backwards", "gait", "side_confidence", "reading_margin", "body")
         }
         warnings = cautions.others(self.warnings)
         return read_angle_table(angles[self.rows(angles)], **facts, model=model, warnings=warnings)

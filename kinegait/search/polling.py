@@ -64,7 +64,9 @@ class Tally:
 
     def is_rival_of(self, other: "Tally") -> bool:
         """Whether it counts other steps, or has the walker face the other way."""
-        return abs(self.cycles - other.cycles) > SAME_CADENCE * abs(other.cycles) or self.facing != other.facing
+        return (
+            abs(self.cycles - other.cycles) > SAME_CADENCE * abs(other.cycles) or self.facing != other.facing
+        )
 
 
 @dataclass(frozen=True)
@@ -122,27 +124,42 @@ class Poll:
             cadences += [float(rates[power.argmax()]) * share for share in (0.5, 1, 0.25)]
         return cadences
 
-    def on(self, readings: Sequence[Reading], cadences: Sequence[Cadence], shifts: Ints = SHIFTS) -> list[Tally]:
+    def on(
+        self, readings: Sequence[Reading], cadences: Sequence[Cadence], shifts: Ints = SHIFTS
+    ) -> list[Tally]:
         """Each reading at each cadence, with its best shift and phases."""
         steps = np.stack([self._steps(readings, cadence) for cadence in cadences], axis=1)
         totals, best_shifts, moves = tally(self._sums, self._spans(readings), shifts, steps, DRIFT_COST)
         slides = np.array([cadence is not None and self._travel > LEAST_TRAVEL for cadence in cadences])
         scores = totals - BACKWARDS_COST * (moves < 0) - BELT_COST * slides
         return [
-            Tally(reading, self.course.camera.facing, move / len(STEPS), cadence is not None, shift, score - _rarity(reading))
-            for reading, *row in zip(readings, scores.tolist(), best_shifts.tolist(), moves.tolist(), strict=True)
+            Tally(
+                reading,
+                self.course.camera.facing,
+                move / len(STEPS),
+                cadence is not None,
+                shift,
+                score - _rarity(reading),
+            )
+            for reading, *row in zip(
+                readings, scores.tolist(), best_shifts.tolist(), moves.tolist(), strict=True
+            )
             for cadence, score, shift, move in zip(cadences, *row, strict=True)
         ]
 
     def stride_walked(self, found: Tally) -> float:
         """The stride that its count of cycles implies, over a floor that stands still."""
-        return float(self._advance[-1] - self._advance[0]) * self._stature(found.reading) / (found.cycles or 1)
+        return (
+            float(self._advance[-1] - self._advance[0]) * self._stature(found.reading) / (found.cycles or 1)
+        )
 
     def stride_by_stride(self, found: Tally) -> Candidate:
         """With a stride that may change along the pass, smooth phases, and a course ready for the fit."""
         reading, cycles = found.reading, max(abs(found.cycles), 0.5)
         ladder = [reading.stretched(share) for share in STRIDE_SHARES]
-        votes = np.array([vote(self._sums, spans, np.array([found.shift]))[:, 0] for spans in self._spans(ladder)])
+        votes = np.array(
+            [vote(self._sums, spans, np.array([found.shift]))[:, 0] for spans in self._spans(ladder)]
+        )
         votes = np.ascontiguousarray(votes.transpose(2, 0, 1))
         steps = np.ascontiguousarray(self._steps(ladder, found.cadence).T)
         span = SETTLING_SPAN * len(steps) / cycles
@@ -157,7 +174,9 @@ class Poll:
         course = replace(self.course, advance=self.course.advance + found.shift * CELL)
         course = course.enlarged(1 / self._stature(reading))
         if found.in_place:
-            course = course.on_belt(np.polyfit(course.progress, reading.stride * phase - course.advance, 1)[0])
+            course = course.on_belt(
+                np.polyfit(course.progress, reading.stride * phase - course.advance, 1)[0]
+            )
         return Candidate(
             **vars(replace(found, cycles=float(phase[-1] - phase[0]), shift=0)),
             course=course,
@@ -178,7 +197,9 @@ class Poll:
     def _steps(self, readings: Sequence[Reading], cadence: Cadence) -> Ints:
         """[reading, frame] how far the phase should move on into each frame."""
         if cadence is None:
-            steady = np.outer([self._stature(reading) / reading.stride for reading in readings], self._advance)
+            steady = np.outer(
+                [self._stature(reading) / reading.stride for reading in readings], self._advance
+            )
         else:
             steady = np.outer(np.full(len(readings), cadence), self.course.progress)
         steady = np.rint(steady * len(STEPS)).astype(int)

@@ -18,7 +18,8 @@ _BONES, _BONE_OF_DISC = np.unique(np.column_stack([_STARTS, _ENDS]).astype(int),
 # [point, then the front of each bone, disc] what makes up the disc's centre.
 _PLACES = np.vstack(
     [
-        np.equal.outer(range(len(POINTS)), _STARTS) * (1 - _SHARES) + np.equal.outer(range(len(POINTS)), _ENDS) * _SHARES,
+        np.equal.outer(range(len(POINTS)), _STARTS) * (1 - _SHARES)
+        + np.equal.outer(range(len(POINTS)), _ENDS) * _SHARES,
         np.equal.outer(range(len(_BONES)), _BONE_OF_DISC.ravel()) * _FRONTS,
     ]
 )
@@ -134,7 +135,9 @@ def gather(votes: Floats, steps: Ints, drift_cost: float, change_cost: float) ->
 
 
 @kernel
-def tally(sums: Floats, spans: Ints, shifts: Ints, steps: Ints, drift_cost: float) -> tuple[Floats, Ints, Ints]:
+def tally(
+    sums: Floats, spans: Ints, shifts: Ints, steps: Ints, drift_cost: float
+) -> tuple[Floats, Ints, Ints]:
     """For each [reading, cadence]: the best total of votes, its shift, and how far its phase moves on.
 
     `spans` and `steps` are as for `vote` and `gather`, for each [reading] and [reading, cadence, frame]. A
