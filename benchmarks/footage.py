@@ -29,7 +29,9 @@ def score_real_footage(shared, out):
 
 
 def score_hardships(clip):
-    frames = np.array([frame.image for frame in open_recording(clip.folder / "video.mp4").frames()])
+    frames = np.array(
+        [frame.image for frame in open_recording(clip.folder / "video.mp4", keep_repeats=True).frames()]
+    )
     masks = np.load(clip.folder / "masks.npz")["masks"]
     whole = np.flatnonzero(clip.table["in_view"])
     rows = []

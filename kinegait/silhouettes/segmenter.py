@@ -34,7 +34,7 @@ WAIST = 0.62
 # A cell is certain at the walker's usual log odds, within these limits. Grey footage has low ones.
 SURE = (1.5, 3)
 # The share of those that decides nothing, and the share of a square (in body heights) that makes a muddle.
-TOSS_UP, MUDDLE_SHARE, MUDDLE_WIDTH = 1 / 3, 0.55, 0.15
+TOSS_UP, MUDDLE_SHARE, MUDDLE_WIDTH = 1 / 3, 0.45, 0.15
 
 
 class Segmenter:
