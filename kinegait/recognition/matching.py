@@ -25,6 +25,8 @@ from kinegait.recognition.population import Population, shipped_population
 
 # What each part's log likelihood ratio counts. Shape is mostly clothes, in which people change and match.
 PART_WEIGHTS = {"gait": 1.0, "trunk": 0.7, "arms": 0.4, "head": 0.1, "torso": 0.05, "legs": 0.1, "shoes": 0.1}
+# A coat, a hat or a bag may hide any of these parts, so their log ratios count against nobody beyond this.
+CHANGEABLE, LEAST_IF_CHANGED = ("arms", "head", "torso", "legs", "shoes"), -2.0
 DEGREES_OF_FREEDOM = 6
 # A pass counts less once it strays from its person's median by more than this, in usual variances.
 MOST_STRAYING = 1.0
@@ -140,11 +142,14 @@ class Matcher:
         if probes.means.shape[1] != len(self.centre):
             raise InputError("Dynamic and full signatures cannot be matched with each other.")
         scores = np.zeros((len(probes.means), len(self.people)))
-        for weight, places in self._parts:
+        for part, places in self._parts.items():
             for known, rows in _by_known_features(probes.means, places):
                 for members, shared, axes, belief in self._beliefs(known):
                     seen = axes.project(probes.select(rows, shared), self.centre[shared])
-                    scores[np.ix_(rows, members)] += weight * _log_ratios(*seen, *belief, axes.between)
+                    ratios = _log_ratios(*seen, *belief, axes.between)
+                    if part in CHANGEABLE:
+                        ratios = np.logaddexp(ratios, LEAST_IF_CHANGED)
+                    scores[np.ix_(rows, members)] += PART_WEIGHTS[part] * ratios
         scores[np.isnan(probes.means).all(axis=1)] = NO_SCORE
         scores[:, np.isnan(self.enrolled.means).all(axis=1)] = NO_SCORE
         return scores
@@ -163,18 +168,16 @@ class Matcher:
         It is never below the gallery's mean, or a vague walk would let in whoever resembles it by chance.
         """
         own = np.full(len(self.people), LEAST_INFORMATION)
-        for weight, places in self._parts:
+        for part, places in self._parts.items():
             for members, _, axes, (_, doubt) in self._beliefs(places):
                 noise = (axes.session + axes.within).sum(axis=0)
-                own[members] += weight * np.log((axes.between + noise) / (doubt + noise)).sum(axis=1) / 2
+                told = np.log((axes.between + noise) / (doubt + noise)).sum(axis=1) / 2
+                own[members] += PART_WEIGHTS[part] * told
         return np.maximum(own, own.mean())
 
     @property
-    def _parts(self) -> list[tuple[float, Ints]]:
-        return [
-            (PART_WEIGHTS[part], places[places < len(self.centre)])
-            for part, places in self.population.parts.items()
-        ]
+    def _parts(self) -> dict[str, Ints]:
+        return {part: places[places < len(self.centre)] for part, places in self.population.parts.items()}
 
     def _beliefs(self, known: Ints) -> list[tuple[Ints, Ints, Axes, tuple[Floats, Floats]]]:
         """For probes with these features: some people, the features that they have too, and their axes."""
