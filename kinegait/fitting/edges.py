@@ -127,7 +127,7 @@ def _pieces_at(spans: Floats, point: complex) -> int:
 def _sample(crop: Image, pixel: complex) -> float:
     x, y = pixel.real, pixel.imag
     # Without a branch, so that numba need not count references to the crop.
-    within = (0 <= x) & (x < crop.shape[1] - 1) & (0 <= y) & (y < crop.shape[0] - 1)
+    within = (x >= 0) & (x < crop.shape[1] - 1) & (y >= 0) & (y < crop.shape[0] - 1)
     column, row = np.uint32(int(x) * within), np.uint32(int(y) * within)
     right, down = x - column, y - row
     above = (1 - right) * crop[row, column] + right * crop[row, column + 1]
