@@ -52,7 +52,7 @@ def test_gathering_finds_the_best_of_all_paths(seed):
             path.append((reading, phase))
         else:
             paths.append((total, path))
-    total, chosen, path = gather(votes, steps, drift_cost, change_cost)
+    total, chosen, path = gather(votes, steps, np.full(frames, drift_cost), change_cost)
     assert (pytest.approx(total), list(zip(chosen, path % phases, strict=True))) == max(paths)
 
 
@@ -81,4 +81,12 @@ def test_the_votes_find_cadence_stride_and_facing(scenario):
 def test_frames_without_legs_are_outvoted(clip):
     masks = clip.masks.copy()
     masks[30:45, 200:] = masks[::3, 200:] = 0
+    assert search(masks)[0].cycles == pytest.approx(clip.times[-1] / clip.stride_time_s, abs=0.15)
+
+
+@pytest.mark.parametrize("hidden", [slice(50, 85), slice(45, 95)], ids=str)
+def test_no_step_is_lost_while_the_legs_are_hidden(hidden):
+    clip = simulate(duration_s=4.5, size=(960, 360))
+    masks = clip.masks.copy()
+    masks[hidden, 200:] = 0
     assert search(masks)[0].cycles == pytest.approx(clip.times[-1] / clip.stride_time_s, abs=0.15)

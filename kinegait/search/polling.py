@@ -16,6 +16,8 @@ from kinegait.smoothing import averaged, smoothed
 SHIFTS = np.array([-4, -1, 2])
 # Votes are shares of the legs' area. A phase that runs at twice the steady rate costs this much.
 DRIFT_COST = 0.3
+# Frames that abstain cannot contradict a lost step, so in them all changes cost this many times more.
+UNSEEN_COST = 10.0
 # What a reading must gain to be believed: for each body height by which it is uneven, and if it has two
 # templates, goes backwards, or has the floor slide under someone who travels.
 UNEVEN_COST, MIXED_COST, BACKWARDS_COST, BELT_COST = 0.12, 0.006, 0.03, 0.04
@@ -104,6 +106,7 @@ class Poll:
     def __init__(self, course: Course, view: SideView) -> None:
         self.course, self.view = course, view
         self._sums, self._girth = view.sums() / max(float(view.areas().sum()), 1.0), view.girth()
+        self._dearness = np.where(view.areas() > 0, 1.0, UNSEEN_COST)
         self._travel = float(np.ptp(course.advance))
         span = SURGE_SPAN * len(course.advance) / max(self._travel, 1.0)
         self._advance = smoothed(course.progress, course.advance, span)
@@ -129,7 +132,9 @@ class Poll:
     ) -> list[Tally]:
         """Each reading at each cadence, with its best shift and phases."""
         steps = np.stack([self._steps(readings, cadence) for cadence in cadences], axis=1)
-        totals, best_shifts, moves = tally(self._sums, self._spans(readings), shifts, steps, DRIFT_COST)
+        totals, best_shifts, moves = tally(
+            self._sums, self._spans(readings), shifts, steps, DRIFT_COST * self._dearness
+        )
         slides = np.array([cadence is not None and self._travel > LEAST_TRAVEL for cadence in cadences])
         scores = totals - BACKWARDS_COST * (moves < 0) - BELT_COST * slides
         return [
@@ -167,8 +172,9 @@ class Poll:
         usual = rates[:, STRIDE_SHARES.index(1)]
         haste = np.maximum(rates * usual.sum() / (usual @ usual + 1e-9) - MOST_HASTE, 0)
         costs = (DRIFT_COST * haste - ODD_STRIDE_COST * np.log(STRIDE_SHARES).clip(max=0)) / len(steps)
-        net = votes - costs[..., None].astype(np.float32)
-        _, rungs, path = gather(net, steps, DRIFT_COST / (cycles * len(STEPS)), CHANGE_COST / cycles)
+        net = votes - (costs * self._dearness[:, None])[..., None].astype(np.float32)
+        drift_costs = DRIFT_COST * self._dearness / (cycles * len(STEPS))
+        _, rungs, path = gather(net, steps, drift_costs, CHANGE_COST / cycles)
         phase = smoothed(self.course.progress, path / len(STEPS), span)
 
         course = replace(self.course, advance=self.course.advance + found.shift * CELL)

@@ -16,6 +16,8 @@ CELL, COLUMNS = 0.01, 120
 ROW_POINTS = 5
 # Fainter evidence, which is often a shadow, counts in proportion.
 CLEAR_EVIDENCE = 0.6
+# A frame with less than this share of the usual legs abstains. It would vote for the narrowest pose.
+LEAST_AREA = 0.3
 # The width of one leg at these rows, in body heights, in clothes of the usual cut.
 SHANK_ROWS, SHANK_WIDTH = slice(5, 9), 0.066
 
@@ -49,7 +51,10 @@ def view_side(silhouettes: Silhouettes, course: Course) -> SideView:
     grid = np.add.outer(1j * HEIGHTS, CELL * COLUMNS * np.linspace(-0.5, 0.5, ROW_POINTS))
     grid += 1j * course.camera.slope * grid.real
     pixels = course.view.to_crops(course.advance[:, None] + grid.ravel()).reshape(-1, *grid.shape)
-    return SideView(_read_rows(silhouettes.evidence, pixels, 1 / (CLEAR_EVIDENCE * CERTAIN)))
+    view = SideView(_read_rows(silhouettes.evidence, pixels, 1 / (CLEAR_EVIDENCE * CERTAIN)))
+    areas = view.areas()
+    view.evidence[..., areas < LEAST_AREA * np.percentile(areas, 75)] = 0
+    return view
 
 
 @kernel

@@ -90,17 +90,18 @@ def vote(sums: Floats, spans: Ints, shifts: Ints) -> Floats:
 
 
 @kernel
-def gather(votes: Floats, steps: Ints, drift_cost: float, change_cost: float) -> tuple[float, Ints, Ints]:
+def gather(votes: Floats, steps: Ints, drift_costs: Floats, change_cost: float) -> tuple[float, Ints, Ints]:
     """The best total of votes [frame, reading, phase] along a path, and the path's readings and phases.
 
-    A reading expects the phase to move on by `steps` [frame, reading] into each frame. At a cost, the path
-    may gain or lose one more, and pass to the next reading either way. Its phases go on past a whole cycle.
+    A reading expects the phase to move on by `steps` [frame, reading] into each frame. At `drift_costs`
+    [frame] the path may gain or lose one more, and at `change_cost` pass to the next reading either way. Its
+    phases go on past a whole cycle.
     """
     frames, readings, phases = votes.shape
     # With a margin all round: the phases wrap, and the readings end.
     totals = np.full((frames + 1, readings + 2, phases + 2), -np.inf, np.float32)
     totals[0] = 0
-    drift, change = np.float32(drift_cost), np.float32(change_cost)
+    drifts, change = drift_costs.astype(np.float32), np.float32(change_cost)
     best = np.empty(2 * phases, np.float32)
     for frame in range(frames):
         for reading in range(readings):
@@ -110,7 +111,7 @@ def gather(votes: Floats, steps: Ints, drift_cost: float, change_cost: float) ->
                 totals[frame, reading + 2],
             )
             for phase in range(phases):
-                drifted = max(same[phase], same[phase + 2]) - drift
+                drifted = max(same[phase], same[phase + 2]) - drifts[frame]
                 changed = max(lower[phase + 1], higher[phase + 1]) - change
                 best[phase] = best[phase + phases] = max(same[phase + 1], max(drifted, changed))
             moved, now = best[phases - steps[frame, reading] % phases :], totals[frame + 1, reading + 1]
@@ -125,7 +126,7 @@ def gather(votes: Floats, steps: Ints, drift_cost: float, change_cost: float) ->
         chosen[frame], path[frame] = reading, phase
         phase -= steps[frame, reading]
         before, row, at = totals[frame], reading + 1, phase % phases + 1
-        drifted = max(before[row, at - 1], before[row, at + 1]) - drift
+        drifted = max(before[row, at - 1], before[row, at + 1]) - drifts[frame]
         changed = max(before[row - 1, at], before[row + 1, at]) - change
         if drifted > before[row, at] and drifted >= changed:
             phase += 1 if before[row, at + 1] > before[row, at - 1] else -1
@@ -136,12 +137,12 @@ def gather(votes: Floats, steps: Ints, drift_cost: float, change_cost: float) ->
 
 @kernel
 def tally(
-    sums: Floats, spans: Ints, shifts: Ints, steps: Ints, drift_cost: float
+    sums: Floats, spans: Ints, shifts: Ints, steps: Ints, drift_costs: Floats
 ) -> tuple[Floats, Ints, Ints]:
     """For each [reading, cadence]: the best total of votes, its shift, and how far its phase moves on.
 
     `spans` and `steps` are as for `vote` and `gather`, for each [reading] and [reading, cadence, frame]. A
-    phase that runs at twice the rate of its steps costs `drift_cost` in all.
+    phase that runs at twice the rate of its steps costs the mean of `drift_costs` [frame].
     """
     totals = np.full(steps.shape[:2], -np.inf)
     best_shifts, moves = np.zeros((2, *totals.shape), np.int64)
@@ -151,7 +152,7 @@ def tally(
             by_frame = np.ascontiguousarray(votes[:, shift].T).reshape(-1, 1, len(votes))
             for cadence in range(steps.shape[1]):
                 own = steps[reading, cadence]
-                total, _, path = gather(by_frame, own.reshape(-1, 1), drift_cost / (abs(own.sum()) + 1), 0.0)
+                total, _, path = gather(by_frame, own.reshape(-1, 1), drift_costs / (abs(own.sum()) + 1), 0.0)
                 if total > totals[reading, cadence]:
                     totals[reading, cadence], best_shifts[reading, cadence] = total, shifts[shift]
                     moves[reading, cadence] = path[-1] - path[0]
