@@ -39,7 +39,7 @@ from kinegait.sources import open_recording
 CONDITIONS = ("normal", "patient", "running", "oblique", "curved", "high_camera", "treadmill", "wide_lens")
 LEARNT_FROM = (
     "Rendered clips of {people} people: motion from Schreiber and Moissenet 2019, Fukuchi et al. 2017 and "
-    "2018 and the other sets that README.md in this folder names, on bodies from Anny and MakeHuman"
+    "the other sets that README.md in this folder names, on bodies from Anny and MakeHuman"
 )
 TOLERANCES = (0.018, 0.018, 0.012, 0.009, 0.009, 0.007, 0.006, 0.006)
 # How closely the fit keeps to the true joints, in body heights, and to the true angles, in radians.
