@@ -8,7 +8,7 @@ import pytest
 from kinegait.calibration import find_courses
 from kinegait.search import gather_evidence, template_family
 from kinegait.search.side_view import COLUMNS, HEIGHTS, SideView
-from kinegait.search.voting import gather, vote
+from kinegait.search.voting import gather, tally, vote
 from kinegait.silhouettes import find_passes
 from kinegait.simulate import simulate
 from kinegait.sources import open_recording
@@ -54,6 +54,20 @@ def test_gathering_finds_the_best_of_all_paths(seed):
             paths.append((total, path))
     total, chosen, path = gather(votes, steps, np.full(frames, drift_cost), change_cost)
     assert (pytest.approx(total), list(zip(chosen, path % phases, strict=True))) == max(paths)
+
+
+def test_a_tally_is_the_best_gathering_over_the_shifts():
+    random = np.random.default_rng(0)
+    sums = SideView(random.uniform(-1, 1, (len(HEIGHTS), COLUMNS, 7)).astype(np.float32)).sums()
+    spans = np.sort(random.integers(0, COLUMNS, (2, 6, 2, len(HEIGHTS), 2, 2))).astype(np.int16)
+    shifts, steps, costs = np.array([-3, 0, 2]), random.integers(0, 3, (2, 3, 7)), np.full(7, 5.0)
+    found = tally(sums, spans, shifts, steps, costs)
+    for reading, cadence in np.ndindex(2, 3):
+        own, tried = steps[reading, cadence], []
+        for shift, votes in zip(shifts, vote(sums, spans[reading], shifts).transpose(1, 2, 0), strict=True):
+            total, _, path = gather(votes[:, None].copy(), own[:, None], costs / (own.sum() + 1), 0.0)
+            tried.append((total, shift, path[-1] - path[0]))
+        assert [table[reading, cadence] for table in found] == pytest.approx(max(tried))
 
 
 @pytest.mark.parametrize(

@@ -208,8 +208,8 @@ class Poll:
             )
         else:
             steady = np.outer(np.full(len(readings), cadence), self.course.progress)
-        steady = np.rint(steady * len(STEPS)).astype(int)
-        return np.diff(steady, prepend=steady[:, :1])
+        phases = np.rint(steady * len(STEPS)).astype(int)
+        return np.diff(phases, prepend=phases[:, :1])
 
 
 def _rarity(reading: Reading) -> float:

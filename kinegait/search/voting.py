@@ -145,7 +145,7 @@ def tally(
     phase that runs at twice the rate of its steps costs the mean of `drift_costs` [frame].
     """
     totals = np.full(steps.shape[:2], -np.inf)
-    best_shifts, moves = np.zeros((2, *totals.shape), np.int64)
+    best_shifts, moves = np.zeros(totals.shape, np.int64), np.zeros(totals.shape, np.int64)
     for reading in range(len(spans)):
         votes = vote(sums, spans[reading], shifts)
         for shift in range(len(shifts)):
