@@ -15,7 +15,6 @@ import pandas as pd
 from truth import read_clips
 
 from kinegait.calibration import find_courses
-from kinegait.camera import transform
 from kinegait.conventions import JOINTS, MODEL, SIDES
 from kinegait.fitting import Fit
 from kinegait.fitting.edges import find_edges
@@ -33,6 +32,7 @@ from kinegait.model.pose import LEGS, TOES, joint_angles
 from kinegait.search import gather_evidence, template_family
 from kinegait.search.descriptors import describe
 from kinegait.silhouettes import find_passes
+from kinegait.silhouettes.warping import transform
 from kinegait.sources import open_recording
 
 # The conditions whose masks show a new walk or a new view of the whole body, and no bag, coat or skirt.

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from kinegait import InputError, NoWalkError
-from kinegait.camera import transform
 from kinegait.silhouettes import Silhouettes, find_passes, windows
 from kinegait.silhouettes.refusals import Refusal, likeliest
+from kinegait.silhouettes.warping import transform
 from kinegait.simulate import simulate
 from kinegait.sources import Frame, Recording
 

@@ -6,12 +6,11 @@ import pytest
 
 import kinegait
 from kinegait import NoWalkError
-from kinegait.camera import transform
 from kinegait.silhouettes import CERTAIN, find_passes
 from kinegait.silhouettes.background import exposure_gain, median
 from kinegait.silhouettes.matting import enlarge
 from kinegait.silhouettes.steadying import camera_motion
-from kinegait.silhouettes.warping import corners
+from kinegait.silhouettes.warping import corners, transform
 from kinegait.silhouettes.windows import thumbnail
 from kinegait.simulate import simulate
 from kinegait.simulate.hardships import HARDSHIPS, spoil

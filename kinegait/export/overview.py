@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure, SubFigure
 
-from kinegait.camera import transform
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.errors import NoWalkError
 from kinegait.settings import Settings
 from kinegait.silhouettes import find_passes
 from kinegait.silhouettes.selection import Selection
 from kinegait.silhouettes.tracking import Track
+from kinegait.silhouettes.warping import transform
 from kinegait.silhouettes.windows import Window
 from kinegait.sources import Source, open_recording, read_background
 

@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from kinegait.camera import transform
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.detection import Detections
 from kinegait.silhouettes.figures import STRIDE_REACH
 from kinegait.silhouettes.model import Silhouettes
 from kinegait.silhouettes.tracking import Track
-from kinegait.silhouettes.warping import sample, scaling, translation
+from kinegait.silhouettes.warping import sample, scaling, transform, translation
 from kinegait.silhouettes.windows import Window
 
 # More pixels than this add work but no accuracy. A few more are not worth the blur of resampling.

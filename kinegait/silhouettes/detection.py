@@ -6,13 +6,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from kinegait.camera import transform
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.silhouettes.background import SAMPLES, Background, exposed, exposure_gain, median
 from kinegait.silhouettes.contrast import NOISE, as_foreground, measure_contrast, with_tolerance
 from kinegait.silhouettes.figures import BOTTOM, SPREAD, STRIDE_REACH, TOP, X, find_figures
 from kinegait.silhouettes.steadying import camera_motion
-from kinegait.silhouettes.warping import corners, rotation, sample, scaling, translation
+from kinegait.silhouettes.warping import corners, rotation, sample, scaling, transform, translation
 from kinegait.silhouettes.windows import Window, thumbnail
 
 # In picture sizes beyond the middle picture. A flat scene cannot hold a wider pan.

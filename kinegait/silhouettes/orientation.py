@@ -6,10 +6,10 @@ A person is long across their direction of travel, and their legs are the end th
 import cv2
 import numpy as np
 
-from kinegait.camera import transform
 from kinegait.conventions import Floats, Image
 from kinegait.silhouettes.detection import Detections
 from kinegait.silhouettes.tracking import MIN_SIGHTINGS
+from kinegait.silhouettes.warping import transform
 
 FRAMES = 14
 # In degrees. A smaller roll is left to the fit, which can tell it from a ramp.

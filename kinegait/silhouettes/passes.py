@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from kinegait.camera import transform
 from kinegait.conventions import Image, Ints
 from kinegait.errors import InputError
 from kinegait.silhouettes.crops import Crops
@@ -17,7 +16,7 @@ from kinegait.silhouettes.segmenter import Segmenter
 from kinegait.silhouettes.selection import UNFIT, Selection, is_followed, select
 from kinegait.silhouettes.splitting import STEP
 from kinegait.silhouettes.tracking import MIN_SIGHTINGS, Track
-from kinegait.silhouettes.warping import shrink
+from kinegait.silhouettes.warping import shrink, transform
 from kinegait.silhouettes.windows import Window
 from kinegait.sources import Recording
 

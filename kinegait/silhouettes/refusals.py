@@ -4,7 +4,6 @@ from enum import Enum
 
 import numpy as np
 
-from kinegait.camera import transform
 from kinegait.conventions import Floats, Image, Ints
 from kinegait.errors import NoWalkError
 from kinegait.silhouettes.crops import ABOVE, BELOW
@@ -12,7 +11,7 @@ from kinegait.silhouettes.detection import Detections
 from kinegait.silhouettes.figures import FILL, MASS
 from kinegait.silhouettes.splitting import MIN_TRAVEL, robust_slope
 from kinegait.silhouettes.tracking import Track
-from kinegait.silhouettes.warping import corners, sample, scaling
+from kinegait.silhouettes.warping import corners, sample, scaling, transform
 from kinegait.silhouettes.windows import Window, are_unrelated
 
 # A shin is two pixels wide at this height.

@@ -9,10 +9,9 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
-from kinegait.camera import transform
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image
-from kinegait.silhouettes.warping import scaling, shrink, translation
+from kinegait.silhouettes.warping import scaling, shrink, transform, translation
 
 # The finest level has at most this many pixels, and distances below are in those of a level.
 MAX_PIXELS = 480 * 272

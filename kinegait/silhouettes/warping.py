@@ -6,8 +6,13 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kinegait.camera import transform
 from kinegait.conventions import Floats, Image
+
+
+def transform(homography: Floats, points: Floats) -> Floats:
+    """Map [..., point, xy] through [..., 3, 3]."""
+    mapped = points @ np.swapaxes(homography[..., :2], -1, -2) + homography[..., None, :, 2]
+    return mapped[..., :2] / mapped[..., 2:]
 
 
 def corners(size: tuple[int, ...]) -> Floats:
