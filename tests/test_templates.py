@@ -91,6 +91,16 @@ def test_contacts_are_timed_between_samples():
     assert find_contacts(clock, path, path, 1.0, "walking")[0] == pytest.approx([1.75 - before], abs=0.002)
 
 
+def test_a_swing_that_is_first_seen_midway_has_no_toe_off():
+    clock = np.arange(0, 2, 1 / 60)
+    swung = np.clip(2 * (clock % 1) - 0.5, 0, 1)
+    ankle = clock // 1 + swung - np.sin(2 * np.pi * swung) / (2 * np.pi) + 0j
+    # A runner's toe rises on leaving, and again before landing.
+    toe = ankle + 0.1j * np.sin(2 * np.pi * swung) ** 2
+    (leaving,) = find_contacts(clock[26:], ankle[26:], toe[26:], 1.0, "running")[1]
+    assert leaving == pytest.approx(1.25, abs=0.02)
+
+
 @pytest.mark.parametrize("axes", [(1, 1), (1750, 1750), (-400, -400)])
 def test_a_template_is_learnt_back_in_any_unit_and_direction(tmp_path, axes):
     learnt = learn_template(

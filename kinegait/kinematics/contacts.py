@@ -64,7 +64,9 @@ def find_contacts(
         fastest = first + ankle_pace.real[first:end].argmax()
         after, before = slice(fastest, end + 2), slice(max(first - 2, 0), end)
         landings += _first_rise(between[after], -LANDING[gait].excess(scale * ankle_pace[after], stride))
-        leavings += _first_rise(between[before], LEAVING[gait].excess(scale * toe_pace[before], stride))
+        # A swing may be first seen midway, and a runner's toe rises again in it.
+        if (toe_pace[before.start : fastest + 1].real < LEAST_PEAK).any():
+            leavings += _first_rise(between[before], LEAVING[gait].excess(scale * toe_pace[before], stride))
     return np.array(landings), np.array(leavings)
 
 
