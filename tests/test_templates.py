@@ -96,9 +96,9 @@ def test_a_swing_that_is_first_seen_midway_has_no_toe_off():
     swung = np.clip(2 * (clock % 1) - 0.5, 0, 1)
     ankle = clock // 1 + swung - np.sin(2 * np.pi * swung) / (2 * np.pi) + 0j
     # A runner's toe rises on leaving, and again before landing.
-    toe = ankle + 0.1j * np.sin(2 * np.pi * swung) ** 2
+    toe = ankle + 0.05j * np.sin(2 * np.pi * swung) ** 4
     (leaving,) = find_contacts(clock[26:], ankle[26:], toe[26:], 1.0, "running")[1]
-    assert leaving == pytest.approx(1.25, abs=0.02)
+    assert leaving == pytest.approx(1.29, abs=0.01)
 
 
 @pytest.mark.parametrize("axes", [(1, 1), (1750, 1750), (-400, -400)])
