@@ -69,9 +69,10 @@ def with_repeats(table: pd.DataFrame, repeats: dict[int, float]) -> pd.DataFrame
     full = table.iloc[np.searchsorted(numbers, stamps["frame"], side="right") - 1].reset_index(drop=True)
     filmed = filming_clock(numbers, table["time_s"].to_numpy(), repeats)
     shown = filming_clock(stamps["frame"].to_numpy(), stamps["time_s"].to_numpy(), {})
-    for column in table.select_dtypes("float").columns:
-        if not column.endswith("_px"):
-            between = np.interp(shown, filmed, table[column]).round(DECIMALS)
+    columns = dict(full.items())
+    for name in table.select_dtypes("float").columns:
+        if not name.endswith("_px"):
+            held, between = columns[name].to_numpy(), np.interp(shown, filmed, table[name]).round(DECIMALS)
             # At the edge of what was measured there is nothing to go between.
-            full[column] = full[column].mask(full[column].notna() & np.isfinite(between), between)
-    return full.assign(**stamps)
+            columns[name] = pd.Series(np.where(np.isfinite(held + between), between, held))
+    return pd.DataFrame(columns | dict(stamps.items()))
