@@ -17,11 +17,11 @@ from kinegait.search import Candidate
 
 # In votes: the worth of an outline that lies on the edge throughout, of a near leg that is beyond doubt,
 # and the cost of planted feet that slide as fast as the walker goes.
-AGREEMENT_WORTH, NEAR_LEG_WORTH, SLIDING_COST = 0.3, 0.06, 0.5
+AGREEMENT_WORTH, NEAR_LEG_WORTH, SLIDING_COST = 0.7, 0.06, 0.5
 SURE_PARALLAX = 10.0
 # The best that any fit of the same pictures is likely to do: this much more agreement, and this little
 # sliding.
-AGREEMENT_TO_GAIN, LEAST_SLIDING = 0.05, 0.04
+AGREEMENT_TO_GAIN, LEAST_SLIDING = 0.03, 0.04
 
 
 @dataclass(frozen=True)
