@@ -119,8 +119,8 @@ def _through_body(
             if x == 0 and y == 0:
                 continue
             row = rows[frame, place]
-            row[Pose.PELVIS_X], row[Pose.PELVIS_Y], row[Pose.PELVIS_Z] = x, y, z
-            row[Pose.TWIST_X], row[Pose.TWIST_Y] = x * leg_sign[vertex], y * leg_sign[vertex]
+            row[Pose.PELVIS_X.value], row[Pose.PELVIS_Y.value], row[Pose.PELVIS_Z.value] = x, y, z
+            row[Pose.TWIST_X.value], row[Pose.TWIST_Y.value] = x * leg_sign[vertex], y * leg_sign[vertex]
             row[_BUILD + Build.SEPARATION.value] = z * usual_depths[frame, vertex]
             row[_BUILD + Build.STEP_WIDTH.value] = z * stance_depths[0, vertex]
             row[_BUILD + Build.TOE_OUT.value] = z * stance_depths[1, vertex]
