@@ -32,7 +32,7 @@ def browser():
 def show(browser):
     """show(path, width) opens a page, which may then raise no error and fetch nothing."""
     page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda request: request.url.endswith(".html") or faults.append(request.url))
 

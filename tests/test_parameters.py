@@ -195,7 +195,8 @@ def test_the_mean_curve_does_not_jump_where_one_stride_has_a_gap(clip):
     angles.loc[: second - 5, "right_hip_deg"] += 12 * (angles["frame"] > first - 3)
     angles.loc[second - 5 : second - 1, "right_hip_deg"] = np.nan
     steps = [
-        mean_cycle(one, clip.events)["right_hip_deg"].diff().abs()[70:].max() for one in (angles, clip.angles)
+        mean_cycle(one, clip.events)["right_hip_deg"].diff().abs().iloc[70:].max()
+        for one in (angles, clip.angles)
     ]
     assert steps[0] < steps[1] + 0.5
 
