@@ -1,5 +1,6 @@
 """The same batch on a real Dask scheduler with two workers, all on loopback."""
 
+import io
 import json
 import socket
 import subprocess
@@ -86,6 +87,7 @@ def test_a_worker_that_does_not_see_the_output_folder_fails(tmp_path, monkeypatc
         yield from enumerate(replies)
 
     monkeypatch.setattr(workers, "_on_cluster", elsewhere)
+    monkeypatch.setattr(workers, "connect", lambda _: io.StringIO())
     np.save(tmp_path / "a.npy", simulate(size=(320, 180), fps=20, duration_s=2.4).masks)
     arguments = ["extract", str(tmp_path / "a.npy"), "-o", str(tmp_path / "out"), "--scheduler", "stand-in"]
     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
