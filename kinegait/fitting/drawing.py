@@ -5,6 +5,7 @@ import numpy as np
 
 from kinegait.conventions import Bools, Image
 from kinegait.fitting.fit import Fit
+from kinegait.memory import recycled
 from kinegait.model import OUTLINE
 
 SUBPIXEL_BITS = 4
@@ -12,7 +13,8 @@ SUBPIXEL_BITS = 4
 
 def draw_body(fit: Fit, crop_size: tuple[int, ...], frames: Bools) -> Image:
     """[frame, row, column]: 1 on leg 0, 2 on leg 1 and 3 on the trunk and head, in the chosen frames."""
-    masks = np.zeros((len(frames), *crop_size), np.uint8)
+    masks = recycled((len(frames), *crop_size))
+    masks.fill(0)
     pixels = np.stack([fit.pixels.real, fit.pixels.imag], axis=-1).clip(-1e4, 1e4)
     outlines = np.round(pixels * 2**SUBPIXEL_BITS).astype(np.int32)
     for frame in np.flatnonzero(frames):

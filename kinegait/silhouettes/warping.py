@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kinegait.conventions import Floats, Image
+from kinegait.memory import recycled
 
 
 def transform(homography: Floats, points: Floats) -> Floats:
@@ -54,8 +55,9 @@ def sample(
     With them comes a mask, in cells of `cell` pixels, that is 255 where they lie inside the picture.
     """
     rows, columns = shape
-    images = np.empty((len(pictures), rows, columns, *pictures[0].shape[2:]), np.uint8)
-    in_view = np.zeros((len(pictures), rows // cell, columns // cell), np.uint8)
+    images = recycled((len(pictures), rows, columns, *pictures[0].shape[2:]))
+    in_view = recycled((len(pictures), rows // cell, columns // cell))
+    in_view.fill(0)
     shifts = np.rint(to_pictures[:, :2, 2]).astype(int)
     is_whole = abs(to_pictures[:, :2, 2] - shifts).max() < 1e-6
     if is_whole and abs(to_pictures[..., :2] - np.eye(3, 2)).max() < 1e-9:
@@ -64,7 +66,7 @@ def sample(
             top, left = max(-y, 0), max(-x, 0)
             bottom, right = top + part.shape[0], left + part.shape[1]
             if part.shape != image.shape:
-                image.fill(0)
+                image[:top] = image[bottom:] = image[:, :left] = image[:, right:] = 0
             image[top:bottom, left:right] = part
             view[-(-top // cell) : bottom // cell, -(-left // cell) : right // cell] = 255
         return images, in_view

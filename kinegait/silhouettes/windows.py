@@ -9,6 +9,7 @@ import numpy as np
 
 from kinegait.compiled import kernel
 from kinegait.conventions import Floats, Image
+from kinegait.memory import recycled
 from kinegait.silhouettes.warping import scaling, shrink
 from kinegait.sources import Frame, Recording
 
@@ -64,11 +65,10 @@ class Window:
         self._clock = recording.clock
         self._stamps: list[tuple[int, float]] = []
         self._change = math.inf
-        # One block for all frames: fresh memory for each would cost as much as decoding it.
         # The frame beyond the window shows whether the recording goes on.
         room, channels = self._capacity + 1, opening[0].image.shape[2:]
-        self._pictures = np.empty((room, *self.size[::-1], *channels), np.uint8)
-        self._thumbnails = np.empty((room, *(side // step for side in self.size[::-1]), *channels), np.uint8)
+        self._pictures = recycled((room, *self.size[::-1], *channels))
+        self._thumbnails = recycled((room, *(side // step for side in self.size[::-1]), *channels))
         self._fill()
 
     def __len__(self) -> int:
