@@ -79,7 +79,7 @@ def study(clip, sideways):
     of_pose, of_view = fit.predictors
     entries = OUTLINE.offset[OUTLINE.edge]
     outline = fit.shape[entries] + edges.gaps
-    rows = np.dstack([np.ones(outline.shape), of_pose[:, RING_OF_VERTEX], *of_view, outline])
+    rows = np.dstack([np.ones(outline.shape), of_pose[:, RING_OF_VERTEX], of_view, outline])
     moments = np.zeros((len(OUTLINE.names), rows.shape[2], rows.shape[2]))
     # A vertex that is never seen stays where the fit put it.
     np.add.at(moments, entries, np.einsum("fv,fvi,fvj->vij", weights + 1e-6, rows, rows))
@@ -107,8 +107,8 @@ def _truth(clip, silhouettes, sides):
         for direction in (1 + 0j, 1j):
             weights = np.outer(fit.looks * table["in_view"], np.ones(len(vertices))) / JOINT_SD**2
             weights[:, -1] *= direction.real  # the neck gives the lean, not the trunk's length
-            rows = slopes_in_picture(fit, vertices, np.outer(direction / fit.scales, np.ones(len(vertices))))
-            equations.add_rows(rows, (misses / direction).real.copy(), weights, vertices)
+            rows = slopes_in_picture(fit, vertices, direction * np.sqrt(weights))
+            equations.add_rows(rows, (misses / direction).real * np.sqrt(weights), vertices)
         equations.by_frame[:, entries, entries] += 1 / ANGLE_SD**2
         equations.by_frame[:, entries, -1] += (segments - fit.pose[:, entries]) / ANGLE_SD**2
         for entry, length in enumerate(lengths):

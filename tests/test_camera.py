@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from kinegait.calibration import Camera, Course, find_courses
-from kinegait.calibration.camera import Parameter, back_project
+from kinegait.calibration.camera import Parameter
+from kinegait.calibration.view import back_project
 from kinegait.silhouettes import find_passes
 from kinegait.simulate import simulate
 from kinegait.sources import open_recording
@@ -29,7 +30,7 @@ def test_a_level_camera_only_scales_the_plane():
 def test_pixels_lead_back_to_their_points():
     view = ODD.view
     places = (view.to_crops(POINTS) - view.middles[:, None]) / view.unit
-    assert back_project(view.matrices, view.barrel, places) == pytest.approx(POINTS)
+    assert back_project(view.matrices[None], np.array([view.barrel]), places)[0] == pytest.approx(POINTS)
 
 
 def test_turning_round_changes_no_pixel():

@@ -13,7 +13,7 @@ from kinegait.fitting.contours import find_contours
 from kinegait.fitting.drawing import draw_body
 from kinegait.fitting.edges import FOUND, covering_pieces, find_edges
 from kinegait.fitting.equations import POSE, SHAPE, SHARED, Equations
-from kinegait.fitting.slopes import BUILD, CAMERA, ROW_SIZE, slopes_in_picture
+from kinegait.fitting.slopes import BUILD, CAMERA, GAP, ROW_SIZE, slopes_in_picture
 from kinegait.fitting.solver import solve
 from kinegait.fitting.spline import Spline
 from kinegait.fitting.terms.cycle import OwnCycle
@@ -43,7 +43,7 @@ def test_slopes_are_the_derivatives_of_the_pixels(fitted):
     camera = fitted.fit.course.camera.changed(pitch=0.2, barrel=0.4, heading=0.2)
     fit = replace(fitted.fit, course=replace(fitted.fit.course, camera=camera))
     direction, step = 0.6 - 0.8j, 1e-6
-    rows = slopes_in_picture(fit, EDGE, np.full((len(fit.pose), len(EDGE)), direction))
+    rows = slopes_in_picture(fit, EDGE, np.outer(fit.scales, np.full(len(EDGE), direction))).mT
 
     def slope(**changes):
         before, after = (
@@ -68,7 +68,8 @@ def test_the_banded_solution_is_that_of_the_dense_equations():
     rows, (gaps, weights) = random.normal(size=(9, len(EDGE), ROW_SIZE)), random.random((2, 9, len(EDGE)))
     knots, own = spline.knots * POSE, 0.01 * random.normal(size=(spline.knots, POSE, 2))
     equations = Equations(spline)
-    equations.add_rows(rows, gaps, weights, EDGE)
+    roots = np.sqrt(weights)
+    equations.add_rows((rows * roots[..., None]).mT.astype(np.float32, "C"), gaps * roots, EDGE)
     equations.band[..., 0] += 1
     equations.add_prior(slice(SHARED), np.eye(SHARED), np.zeros(SHARED))
     equations.add_unknowns(own, np.eye(2), np.array([1.0, 2.0]))
@@ -77,7 +78,7 @@ def test_the_banded_solution_is_that_of_the_dense_equations():
     dense = np.zeros((9, len(EDGE), knots + SHARED + 2))
     blend = spline.at_frames(np.eye(spline.knots))
     dense[..., :knots] = np.einsum("fk,fvp->fvkp", blend, rows[..., :POSE]).reshape(9, len(EDGE), -1)
-    dense[..., knots : knots + ROW_SIZE - 1 - POSE] = rows[..., POSE:-1]
+    dense[..., knots : knots + GAP - POSE] = rows[..., POSE:GAP]
     dense[:, EDGE, knots + SHAPE.start + OUTLINE.offset[EDGE]] = rows[..., -1]
     dense = dense.reshape(-1, dense.shape[-1])
     normal = dense.T * weights.ravel() @ dense + np.eye(dense.shape[1])
@@ -85,8 +86,8 @@ def test_the_banded_solution_is_that_of_the_dense_equations():
     normal[-2:, :knots] = own.reshape(-1, 2).T
     pull = dense.T @ (weights * gaps).ravel() + np.r_[np.zeros(knots + SHARED), 1, 2]
     steps, variances = np.linalg.solve(normal, pull), np.diag(np.linalg.inv(normal))
-    assert np.r_[solution.knots.ravel(), solution.shared] == pytest.approx(steps[:-2], abs=1e-9)
-    assert solution.variance(3) == pytest.approx(variances[knots + 3])
+    assert np.r_[solution.knots.ravel(), solution.shared] == pytest.approx(steps[:-2], abs=2e-4)
+    assert solution.variance(3) == pytest.approx(variances[knots + 3], rel=1e-3)
     assert solution.draw(5000).var(axis=1).ravel() == pytest.approx(variances[:knots], rel=0.1)
 
 

@@ -7,10 +7,11 @@ plane or of a picture is a complex number, x + iy.
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 
+from kinegait.calibration.view import View, viewpoints
+from kinegait.compiled import kernel
 from kinegait.conventions import Complexes, Floats
 
 
@@ -54,6 +55,9 @@ LOG_FOCAL_SD, WIDE_LOG_FOCAL = 0.2, -0.75
 # Two-point Gauss-Legendre quadrature on each half of the way from the anchor.
 _ALONG = np.add.outer([0.25, 0.75], np.array([-0.25, 0.25]) / np.sqrt(3)).ravel()
 _NUDGE = 1e-6
+_NUDGES = _NUDGE * np.eye(len(Parameter) + 1, len(Parameter), -1)
+_USUAL_VALUES, _USUAL_SPREADS = np.transpose([*USUAL.values(), USUAL_HEIGHT, USUAL_LOG_DISTANCE])
+_WITH_USUAL = np.array(list(USUAL))
 
 
 @dataclass(frozen=True)
@@ -95,97 +99,32 @@ class Camera:
         return View(matrices, self.parameters[P.BARREL], max(self.size), middle - origins)
 
     def matrix_slopes(self, advance: Floats, progress: Floats) -> Floats:
-        """[frame, parameter, 3, 4] the derivatives of a view's matrices."""
-        matrices = self.matrices(self.nudged(), advance, progress)
-        return np.ascontiguousarray(np.swapaxes(slopes_of(matrices), 0, 1))
+        """[parameter, frame, 3, 4] the derivatives of a view's matrices."""
+        return slopes_of(self.matrices(self.nudged(), advance, progress))
 
     def nudged(self) -> Floats:
         """The parameters, and then with each changed a little, for `slopes_of`."""
-        return self.parameters + _NUDGE * np.eye(len(Parameter) + 1, len(Parameter), -1)
+        return self.parameters + _NUDGES
 
     def matrices(self, parameters: Floats, advance: Floats, progress: Floats) -> Floats:
         """[choice, frame, 3, 4] from the plane to the undistorted picture, for each choice of parameters."""
-        heading, curvature, rate, belt = parameters.T[
-            [P.HEADING, P.CURVATURE, P.CURVATURE_RATE, P.BELT], :, None
-        ]
-        walked = advance - belt * progress
-        way = walked * np.append(_ALONG, 1)[:, None, None]
-        # On the floor, as right + i toward the camera.
-        directions = np.exp(1j * (heading + curvature * way + rate * way**2))
-        forward = directions[-1]
-        origin = walked * directions[:-1].mean(axis=0) - advance * forward
-        to_world = np.zeros((*walked.shape, 4, 4))
-        for column, vector in ((0, forward), (2, 1j * forward), (3, origin)):
-            to_world[..., 0, column], to_world[..., 2, column] = self.facing * vector.real, vector.imag
-        to_world[..., 1, 3] = self.slope * walked
-        to_world[..., 1, 1] = to_world[..., 3, 3] = 1
-        return self._from_world(parameters)[:, None] @ to_world
+        from_world = _from_world(parameters, self.column)
+        return _along_path(from_world, parameters, self.facing, self.slope, advance.copy(), progress)
 
     def prior(self) -> tuple[Floats, Floats]:
         """The precision of a step in the parameters, and the prior's pull on it."""
         nudged = self.nudged()
-        height = _centres(self._from_world(nudged))[:, 1]
+        height = viewpoints(_from_world(nudged, self.column))[:, 1]
         values = np.column_stack(
-            [nudged[:, list(USUAL)], height, nudged[:, P.LOG_FOCAL] - nudged[:, P.LOG_SCALE]]
+            [nudged[:, _WITH_USUAL], height, nudged[:, P.LOG_FOCAL] - nudged[:, P.LOG_SCALE]]
         )
-        usual, spread = np.transpose([*USUAL.values(), USUAL_HEIGHT, USUAL_LOG_DISTANCE])
-        misses, slopes = usual - values[0], slopes_of(values)
-        weights = (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * spread**2 + misses**2)
+        misses, slopes = _USUAL_VALUES - values[0], slopes_of(values)
+        weights = (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * _USUAL_SPREADS**2 + misses**2)
         precision, pull = slopes * weights @ slopes.T, slopes @ (weights * misses)
         usual_focal = WIDE_LOG_FOCAL * np.tanh(2 * max(self.parameters[P.BARREL], 0))
         precision[P.LOG_FOCAL, P.LOG_FOCAL] += 1 / LOG_FOCAL_SD**2
         pull[P.LOG_FOCAL] += (usual_focal - self.parameters[P.LOG_FOCAL]) / LOG_FOCAL_SD**2
         return precision, pull
-
-    def _from_world(self, parameters: Floats) -> Floats:
-        """[choice, 3, 4] from the world: right, up, and toward the camera from the anchor's foot."""
-        scale, focal, aspect = np.exp(parameters.T[[P.LOG_SCALE, P.LOG_FOCAL, P.LOG_ASPECT]])
-        pitch, zero = parameters[:, P.PITCH], np.zeros(len(parameters))
-        sideways = np.array([zero + 1, -1j * np.cos(pitch), 1j * np.sin(pitch)])
-        sideways *= focal * np.exp(1j * parameters[:, P.ROLL])
-        away = np.array([zero, -np.sin(pitch), -np.cos(pitch)])
-        turned = np.array([aspect * sideways.real, sideways.imag, away])
-        anchor = focal / scale * np.array([zero + self.column, parameters[:, P.ROW], zero + 1])
-        shift = anchor - ANCHOR_HEIGHT * turned[:, 1]
-        return np.concatenate([turned, shift[:, None]], axis=1).transpose(2, 0, 1)
-
-
-@dataclass(frozen=True)
-class View:
-    """Each frame's mapping between the plane and its crop.
-
-    matrices: [frame, 3, 4] to the undistorted picture, in `unit` pixels from its `middles` [frame].
-    """
-
-    matrices: Floats
-    barrel: float
-    unit: float
-    middles: Complexes
-
-    def to_crops(self, points: Complexes, depth: Floats | float = 0.0) -> Complexes:
-        """Pixels of [frame, point], which lie `depth` [point] in front of the plane."""
-        spatial = np.stack(np.broadcast_arrays(points.real, points.imag, depth, 1.0), axis=1)
-        right, down, away = np.swapaxes(self.matrices @ spatial, 0, 1)
-        shrink = self.unit / np.sqrt(np.maximum(away**2 + self.barrel * (right**2 + down**2), 1e-6))
-        return right * shrink + 1j * (down * shrink) + self.middles[:, None]
-
-    @cached_property
-    def viewpoints(self) -> Floats:
-        """[frame, xyz] where the camera is."""
-        return _centres(self.matrices)
-
-    def slants(self, points: Complexes) -> Complexes:
-        """The tangents of the angles at which [frame, point] are seen: 0 is square-on."""
-        x, y, distance = self.viewpoints.T[..., None]
-        return (points - x - 1j * y) / np.maximum(distance, 0.1)
-
-
-def back_project(matrices: Floats, barrel: Floats | float, places: Complexes) -> Complexes:
-    """The points of the plane that are seen at `places` [frame, point] of the picture."""
-    away = np.sqrt(np.maximum(1 - barrel * abs(places) ** 2, 0.05))
-    rays = np.stack(np.broadcast_arrays(places.real, places.imag, away), axis=-2)
-    x, y, scale = np.moveaxis(np.linalg.solve(matrices[..., [0, 1, 3]], rays), -2, 0)
-    return (x + 1j * y) / scale
 
 
 def slopes_of(values: Floats) -> Floats:
@@ -193,5 +132,49 @@ def slopes_of(values: Floats) -> Floats:
     return (values[1:] - values[0]) / _NUDGE
 
 
-def _centres(matrices: Floats) -> Floats:
-    return -np.linalg.solve(matrices[..., :3], matrices[..., 3:])[..., 0]
+@kernel
+def _from_world(choices: Floats, column: float) -> Floats:
+    """[choice, 3, 4] from the world: right, up, and toward the camera from the anchor's foot."""
+    matrices = np.empty((len(choices), 3, 4))
+    for choice, own in enumerate(choices):
+        pitch, focal = own[P.PITCH.value], np.exp(own[P.LOG_FOCAL.value])
+        roll, aspect = focal * np.exp(1j * own[P.ROLL.value]), np.exp(own[P.LOG_ASPECT.value])
+        sideways = roll, -1j * np.cos(pitch) * roll, 1j * np.sin(pitch) * roll
+        matrix = matrices[choice]
+        for axis, away in enumerate((0.0, -np.sin(pitch), -np.cos(pitch))):
+            matrix[0, axis], matrix[1, axis] = aspect * sideways[axis].real, sideways[axis].imag
+            matrix[2, axis] = away
+        for row, anchor in enumerate((column, own[P.ROW.value], 1.0)):
+            matrix[row, 3] = focal / np.exp(own[P.LOG_SCALE.value]) * anchor - ANCHOR_HEIGHT * matrix[row, 1]
+    return matrices
+
+
+@kernel
+def _along_path(
+    from_world: Floats, choices: Floats, facing: int, slope: float, advance: Floats, progress: Floats
+) -> Floats:
+    matrices = np.empty((len(choices), len(advance), 3, 4))
+    for choice, own in enumerate(choices):
+        bends = own[P.HEADING.value], own[P.CURVATURE.value], own[P.CURVATURE_RATE.value]
+        for frame in range(len(advance)):
+            walked = advance[frame] - own[P.BELT.value] * progress[frame]
+            forward = _direction(bends, walked)
+            origin = -advance[frame] * forward
+            for share in _ALONG:
+                origin += walked / len(_ALONG) * _direction(bends, share * walked)
+            for row in range(3):
+                # Times a vector on the floor, its real part is what that adds to this row.
+                floor = complex(facing * from_world[choice, row, 0], -from_world[choice, row, 2])
+                up, shift = from_world[choice, row, 1], from_world[choice, row, 3]
+                matrices[choice, frame, row, 0] = (floor * forward).real
+                matrices[choice, frame, row, 1] = up
+                matrices[choice, frame, row, 2] = -(floor * forward).imag
+                matrices[choice, frame, row, 3] = (floor * origin).real + up * slope * walked + shift
+    return matrices
+
+
+@kernel
+def _direction(bends: tuple[float, float, float], way: float) -> complex:
+    """Of the path, this far from the anchor. On the floor, as right + i toward the camera."""
+    heading = bends[0] + bends[1] * way + bends[2] * way**2
+    return complex(np.cos(heading), np.sin(heading))

@@ -5,8 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from kinegait.calibration.camera import ANCHOR_HEIGHT, Camera, Parameter, View, back_project, slopes_of
+from kinegait.calibration.camera import ANCHOR_HEIGHT, Camera, Parameter, slopes_of
 from kinegait.calibration.extremes import Extremes, find_extremes
+from kinegait.calibration.view import View, back_project
 from kinegait.conventions import Complexes, Floats
 from kinegait.silhouettes import Silhouettes
 
@@ -149,7 +150,7 @@ def _calibrate(
     for slack in np.geomspace(8, 1, ROUNDS):
         nudged = camera.nudged()
         matrices = camera.matrices(nudged, along, 0 * along)
-        points = back_project(matrices, nudged[:, Parameter.BARREL, None, None], places[used])
+        points = back_project(matrices, nudged[:, Parameter.BARREL].copy(), places[used])
         low, middle, high = np.moveaxis(points, -1, 0)
         lean = (high - middle).real
         lean -= (1 - POSTURE_SHARE) * lean.mean(axis=1, keepdims=True)
@@ -171,8 +172,10 @@ def _calibrate(
 def _advance(camera: Camera, hips: Complexes, advance: Floats) -> Floats:
     """Where along the path the hips are seen, by Newton's steps from a guess."""
     for _ in range(2):
-        matrices = camera.matrices(camera.parameters[None], advance, 0 * advance)[0]
-        found = back_project(matrices, camera.parameters[Parameter.BARREL], hips[:, None])[:, 0].real
+        matrices = camera.matrices(camera.parameters[None], advance, 0 * advance)
+        found = back_project(
+            matrices, camera.parameters[[Parameter.BARREL]], hips[:, None].copy()
+        ).real.ravel()
         advance = np.clip(found, advance - 0.5, advance + 0.5)
     return advance
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kinegait.compiled import kernel
-from kinegait.conventions import Complexes, Floats, Image
+from kinegait.conventions import Floats, Image
 from kinegait.fitting.colours import colours_at
 from kinegait.fitting.edges import covering_pieces
 from kinegait.fitting.fit import Fit
@@ -28,11 +28,10 @@ EVEN_CHANGE = 30.0
 
 @dataclass(frozen=True)
 class Contours:
-    """For each [frame, vertex] of LEG_VERTICES: the unit `normals` in the picture, the `gaps` to the contour
-    in body heights, their `variances`, and the `sureness` from 0 to 1 that there is one.
+    """For each [frame, vertex] of LEG_VERTICES: the `gaps` to the contour in body heights, their
+    `variances`, and the `sureness` from 0 to 1 that there is one.
     """
 
-    normals: Complexes
     gaps: Floats
     variances: Floats
     sureness: Floats
@@ -41,17 +40,15 @@ class Contours:
 def find_contours(colours: Image, fit: Fit) -> Contours:
     vertices = LEG_VERTICES.ravel()
     pixels = fit.pixels[:, vertices]
-    along = np.diff(fit.pixels[:, OUTLINE.neighbours[vertices]], axis=-1)[..., 0]
-    normals = -1j * fit.course.camera.facing * along / abs(along)
     step = max(LEAST_STEP, 1 / float(np.median(fit.scales)))
-    strides = normals * step * fit.scales[:, None]
+    strides = fit.normals[:, vertices] * step * fit.scales[:, None]
     places = STEPS[1:-1] * step
     expected = np.exp(-0.5 * (places / max(SPREAD, step)) ** 2)
     gaps, variances, strengths = _locate(
         colours_at(colours, fit.rows, pixels[..., None] + strides[..., None] * STEPS), places, expected
     )
     exposed = covering_pieces(fit, pixels + strides, colours.shape[1]) & ~OUTLINE.owners[vertices] == 0
-    return Contours(normals, gaps, variances, exposed * strengths / (strengths + EVEN_CHANGE**2))
+    return Contours(gaps, variances, exposed * strengths / (strengths + EVEN_CHANGE**2))
 
 
 @kernel

@@ -13,66 +13,60 @@ from kinegait.silhouettes import CERTAIN
 # What the search along a normal came to.
 FOUND, HIDDEN, UNKNOWN, BURIED, ADRIFT = range(5)
 MOST_STEPS = 12
-PIECES = len(OUTLINE.pieces)
+single = np.float32
+OWNERS = (OUTLINE.owners * OUTLINE.measured)[OUTLINE.edge]
+# [side, piece | vertex | next vertex]
+SIDES = np.array(
+    [
+        (piece, *ends)
+        for piece, ring in enumerate(OUTLINE.pieces)
+        for ends in zip(np.roll(ring, 1), ring, strict=True)
+        if ends[0] != ends[1]
+    ]
+)
+# Room for the pieces in one vector.
+LANES = 8
 
 
 @dataclass(frozen=True)
 class Edges:
-    """For each [frame, vertex]: the unit `normals` in the picture, the `gaps` to the edge, its `contrast`.
+    """For each [frame, vertex]: the `gaps` to the edge, and its `contrast`.
 
     Gaps are in body heights, outward positive.
     outcomes: FOUND; HIDDEN by another part of the body; UNKNOWN to the picture; BURIED in the
     silhouette, as under a coat; or ADRIFT, outside it. Gap and contrast are 0 unless FOUND.
     """
 
-    normals: Complexes
     gaps: Floats
     contrast: Floats
     outcomes: Ints
 
 
 def find_edges(evidence: Image, fit: Fit, reach: float) -> Edges:
-    edge = OUTLINE.edge
-    tables = (OUTLINE.neighbours, OUTLINE.pieces, (OUTLINE.owners * OUTLINE.measured)[edge])
-    normals, gaps, contrast, outcomes = _search(
-        evidence, fit.rows, fit.pixels, reach * fit.scales, fit.course.camera.facing, *tables
-    )
-    return Edges(normals, gaps * reach, contrast / CERTAIN, outcomes)
+    outline = fit.pixels, fit.normals
+    return Edges(*_search(evidence, fit.rows, outline, fit.scales, reach))
 
 
 @kernel
 def _search(
-    evidence: Image,
-    rows: Ints,
-    pixels: Complexes,
-    reaches: Floats,
-    facing: int,
-    neighbours: Ints,
-    pieces: Ints,
-    owners: Ints,
-) -> tuple[Complexes, Floats, Floats, Ints]:
-    shape = len(pixels), len(owners)
-    normals, gaps, contrast = np.zeros(shape, np.complex128), np.zeros(shape), np.zeros(shape)
-    outcomes = np.full(shape, HIDDEN, np.int8)
-    spans = np.empty((evidence.shape[1], len(pieces), 2), np.float32)
+    evidence: Image, rows: Ints, outline: tuple[Complexes, Complexes], scales: Floats, reach: float
+) -> tuple[Floats, Floats, Ints]:
+    pixels, normals = outline
+    gaps, contrast = np.zeros(normals.shape), np.zeros(normals.shape)
+    outcomes = np.full(normals.shape, HIDDEN, np.int8)
+    spans = np.empty((evidence.shape[1], 2, LANES), single)
     for frame in range(len(pixels)):
-        crop, points = evidence[rows[frame]], pixels[frame]
-        steps = int(min(reaches[frame], MOST_STEPS)) + 1
-        _fill_spans(spans, points, pieces)
-        for vertex in range(len(owners)):
-            if owners[vertex] == 0:
+        crop, steps = evidence[rows[frame]], int(min(reach * scales[frame], MOST_STEPS)) + 1
+        _fill_spans(spans, pixels[frame])
+        for vertex, owners in enumerate(OWNERS):
+            if owners == 0:
                 continue
-            pixel = points[vertex]
-            normal = -1j * facing * (points[neighbours[vertex, 1]] - points[neighbours[vertex, 0]])
-            normal *= 1 / np.sqrt(normal.real**2 + normal.imag**2 + 1e-12)
-            normals[frame, vertex] = normal
-            stride = normal * (reaches[frame] / steps)
-
+            pixel, stride = pixels[frame, vertex], normals[frame, vertex] * (reach * scales[frame] / steps)
             last = _sample(crop, pixel)
             way = 1 if last > 0 else -1
             outcome = UNKNOWN if last == 0 else BURIED if last > 0 else ADRIFT
             for step in range(1, steps + 1):
-                if way > 0 and _pieces_at(spans, pixel + (step - 1) * stride) & ~owners[vertex]:
+                if way > 0 and _pieces_at(spans, pixel + (step - 1) * stride) & ~owners:
                     outcome = HIDDEN
                     break
                 now = _sample(crop, pixel + way * step * stride)
@@ -83,43 +77,37 @@ def _search(
                     crossing = way * (step - 1 + last / (last - now))
                     inside = _sample(crop, pixel + (crossing - 1.5) * stride)
                     outside = _sample(crop, pixel + (crossing + 1.5) * stride)
-                    gaps[frame, vertex] = crossing / steps
-                    contrast[frame, vertex] = max(min(inside, -outside), 0.0)
+                    gaps[frame, vertex] = crossing * reach / steps
+                    contrast[frame, vertex] = max(min(inside, -outside), 0.0) / CERTAIN
                     outcome = FOUND if inside != 0 and outside != 0 else UNKNOWN
                     break
                 last = now
             outcomes[frame, vertex] = outcome
-    return normals, gaps, contrast, outcomes
+    return gaps, contrast, outcomes
 
 
 @kernel
-def _fill_spans(spans: Floats, points: Complexes, pieces: Ints) -> None:
-    """The least and the greatest x of each piece in each row."""
-    ends = spans.reshape(-1)
-    for pair in range(len(ends) // 2):
-        ends[2 * pair], ends[2 * pair + 1] = np.inf, -np.inf
-    for piece in range(len(pieces)):
-        for slot in range(pieces.shape[1]):
-            start, end = points[pieces[piece, slot - 1]], points[pieces[piece, slot]]
-            if start == end:
-                continue
-            if start.imag > end.imag:
-                start, end = end, start
-            slope = (end.real - start.real) / (end.imag - start.imag + 1e-9)
-            for index in range(max(int(start.imag) + 1, 0), min(int(end.imag) + 1, len(spans))):
-                row = np.uint32(index)
-                x = np.float32(start.real + slope * (index - start.imag))
-                spans[row, piece, 0] = min(spans[row, piece, 0], x)
-                spans[row, piece, 1] = max(spans[row, piece, 1], x)
+def _fill_spans(spans: Floats, points: Complexes) -> None:
+    """[row, 2, piece] the least x of each piece, and the negative of its greatest."""
+    spans.reshape(-1)[:] = np.inf
+    for side in range(len(SIDES)):
+        piece, start, end = np.uint32(SIDES[side, 0]), points[SIDES[side, 1]], points[SIDES[side, 2]]
+        if start.imag > end.imag:
+            start, end = end, start
+        slope = (end.real - start.real) / (end.imag - start.imag + 1e-9)
+        for index in range(max(int(start.imag) + 1, 0), min(int(end.imag) + 1, len(spans))):
+            row, x = np.uint32(index), single(start.real + slope * (index - start.imag))
+            spans[row, 0, piece] = min(spans[row, 0, piece], x)
+            spans[row, 1, piece] = min(spans[row, 1, piece], -x)
 
 
 @kernel
 def _pieces_at(spans: Floats, point: complex) -> int:
     """A bit for each piece that the point lies in."""
-    row = min(max(int(point.imag + 0.5), 0), len(spans) - 1)
+    row, x = np.uint32(min(max(int(point.imag + 0.5), 0), len(spans) - 1)), single(point.real)
     covering = 0
-    for piece in range(PIECES):
-        covering |= ((spans[row, piece, 0] < point.real) & (point.real < spans[row, piece, 1])) << piece
+    for piece in range(LANES):
+        covering |= ((spans[row, 0, piece] < x) & (spans[row, 1, piece] < -x)) << piece
     return covering
 
 
@@ -137,14 +125,14 @@ def _sample(crop: Image, pixel: complex) -> float:
 
 def covering_pieces(fit: Fit, pixels: Complexes, rows: int) -> Ints:
     """[frame, point] a bit for each piece that covers the pixel, in crops of so many rows."""
-    return _covering(fit.pixels, OUTLINE.pieces, pixels, rows)
+    return _covering(fit.pixels, np.ascontiguousarray(pixels), rows)
 
 
 @kernel
-def _covering(outlines: Complexes, pieces: Ints, pixels: Complexes, rows: int) -> Ints:
-    bits, spans = np.empty(pixels.shape, np.int64), np.empty((rows, len(pieces), 2), np.float32)
+def _covering(outlines: Complexes, pixels: Complexes, rows: int) -> Ints:
+    bits, spans = np.empty(pixels.shape, np.int64), np.empty((rows, 2, LANES), single)
     for frame in range(len(pixels)):
-        _fill_spans(spans, outlines[frame], pieces)
+        _fill_spans(spans, outlines[frame])
         for point in range(pixels.shape[1]):
             bits[frame, point] = _pieces_at(spans, pixels[frame, point])
     return bits

@@ -7,10 +7,11 @@ import numpy as np
 
 from kinegait.calibration import Course, View
 from kinegait.calibration.camera import Parameter
-from kinegait.conventions import Complexes, Floats, Ints
+from kinegait.compiled import kernel
+from kinegait.conventions import Bools, Complexes, Floats, Ints
 from kinegait.fitting.spline import Spline
 from kinegait.model import OUTLINE, BodyModel, Build, Pose, Posed, pose_body
-from kinegait.model.correctives import bulges, looseness, pose_predictors, view_predictors
+from kinegait.model.correctives import bulged, looseness, pose_predictors, view_predictors
 from kinegait.model.pose import pose_from_points
 from kinegait.search import Candidate, Reading
 from kinegait.search.descriptors import waves
@@ -20,6 +21,8 @@ from kinegait.smoothing import smoothed
 LOOKS_PER_CYCLE = 16
 # In cycles: the trunk's surging is averaged over this long to get its steady advance.
 SURGE_SPAN = 0.3
+# In cycles: a point counts as planted only this far inside the template's stance.
+STANCE_MARGIN = 0.025
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,17 @@ class Fit:
 
     rows: [frame] which of the silhouettes each frame is.
     phase: [frame] of leg 0 in the template's cycle.
+    sideways: as for `pose_body`. planted: [frame, leg, heel | ball] where the template has them firmly down.
+    looks: [frame] the weight of each frame's picture.
     """
 
     candidate: Candidate
     rows: Ints
     phase: Floats
     expected: Floats
+    sideways: Floats
+    planted: Bools
+    looks: Floats
     spline: Spline
     departure: Floats
     shape: Floats
@@ -50,6 +58,9 @@ class Fit:
             rows=np.arange(len(phase)),
             phase=phase,
             expected=_expected(candidate, phase, spline, course),
+            sideways=_sideways(candidate.reading, phase, body),
+            planted=_planted(candidate.reading, phase),
+            looks=_looks(spline),
             spline=spline,
             departure=np.zeros((spline.knots, len(Pose))),
             shape=body.mean,
@@ -64,11 +75,16 @@ class Fit:
         """The same pose, held against the template at another phase."""
         expected = _expected(self.candidate, phase, self.spline, self.course)
         departure = self.departure + self.spline.at_knots(self.expected - expected)
-        return replace(self, phase=phase, expected=expected, departure=departure)
+        sideways, planted = _sideways(self.reading, phase, self.body), _planted(self.reading, phase)
+        return replace(
+            self, phase=phase, expected=expected, sideways=sideways, planted=planted, departure=departure
+        )
 
     def thinned(self, frames_per_cycle: float) -> "Fit":
         """With every so many frames, that a cycle keeps at least these. The knots stay as they are."""
         step = max(int(self.frames_per_cycle / frames_per_cycle), 1)
+        if step == 1:
+            return self
         kept = np.unique(np.append(np.arange(0, len(self.rows), step), len(self.rows) - 1))
         course, spline = self.course, self.spline
         course = replace(
@@ -80,6 +96,9 @@ class Fit:
             rows=self.rows[kept],
             phase=self.phase[kept],
             expected=self.expected[kept],
+            sideways=self.sideways[kept],
+            planted=self.planted[kept],
+            looks=_looks(spline),
             spline=spline,
             course=course,
         )
@@ -102,37 +121,29 @@ class Fit:
 
     @cached_property
     def posed(self) -> Posed:
-        series = self.body.sideways[self.reading.gait]
-        sideways = [
-            waves(phase, series.shape[1] // 2) @ series.T for phase in self.reading.phases(self.phase)
-        ]
-        return pose_body(self.pose, self.shape, np.stack(sideways, axis=1))
+        return pose_body(self.pose, self.shape, self.sideways)
 
     @cached_property
     def view(self) -> View:
         return self.course.view
 
-    @cached_property
-    def predictors(self) -> tuple[Floats, list[Floats]]:
+    @property
+    def predictors(self) -> tuple[Floats, Floats]:
         """Of the correctives: from the pose, and from the view."""
-        normals, slants = (
-            self.posed.normals[:, OUTLINE.edge],
-            self.view.slants(self.posed.points[:, OUTLINE.edge]),
-        )
-        return pose_predictors(self.pose, self.spline.cycles, looseness(self.shape)), view_predictors(
-            normals, slants, self.shape[Build.SEPARATION]
-        )
-
-    @cached_property
-    def bulges(self) -> Floats:
-        return bulges(*self.predictors, self.body.correctives)
+        slants, separation = self.view.slants(self.posed.points), self.shape[Build.SEPARATION]
+        of_pose = pose_predictors(self.pose, self.spline.cycles, looseness(self.shape))
+        return of_pose, view_predictors(self.posed.normals, slants, separation)
 
     @cached_property
     def pixels(self) -> Complexes:
         """[frame, vertex] in the crops."""
-        points = self.posed.points.copy()
-        points[:, OUTLINE.edge] += self.bulges * self.posed.normals[:, OUTLINE.edge]
+        points = bulged(self.posed.points, self.posed.normals, *self.predictors, self.body.correctives)
         return self.view.to_crops(points, self.posed.depths)
+
+    @cached_property
+    def normals(self) -> Complexes:
+        """[frame, vertex] the outline's outward unit normals, in the crops."""
+        return _normals(self.pixels, OUTLINE.neighbours[OUTLINE.edge], self.course.camera.facing)
 
     @cached_property
     def scales(self) -> Floats:
@@ -146,11 +157,6 @@ class Fit:
         return abs(self.view.slants(self.course.advance[:, None].astype(complex))[:, 0].real)
 
     @cached_property
-    def looks(self) -> Floats:
-        """[frame] the weight of each frame's picture."""
-        return np.minimum(np.gradient(self.spline.cycles) * LOOKS_PER_CYCLE, 1)
-
-    @cached_property
     def frames_per_cycle(self) -> float:
         return 1 / float(np.median(np.diff(self.spline.cycles)))
 
@@ -162,3 +168,27 @@ def _expected(candidate: Candidate, phase: Floats, spline: Spline, course: Cours
         spline.cycles, course.advance, SURGE_SPAN / float(np.median(np.diff(spline.cycles)))
     )
     return pose
+
+
+def _sideways(reading: Reading, phase: Floats, body: BodyModel) -> Floats:
+    series = body.sideways[reading.gait]
+    return np.stack([waves(own, series.shape[1] // 2) @ series.T for own in reading.phases(phase)], axis=1)
+
+
+def _planted(reading: Reading, phase: Floats) -> Bools:
+    return (reading.planted(phase - STANCE_MARGIN) & reading.planted(phase + STANCE_MARGIN)).copy()
+
+
+def _looks(spline: Spline) -> Floats:
+    return np.minimum(np.gradient(spline.cycles) * LOOKS_PER_CYCLE, 1)
+
+
+@kernel
+def _normals(pixels: Complexes, neighbours: Ints, facing: int) -> Complexes:
+    normals = np.empty((len(pixels), len(neighbours)), np.complex128)
+    for frame in range(len(pixels)):
+        for vertex in range(len(neighbours)):
+            along = pixels[frame, neighbours[vertex, 1]] - pixels[frame, neighbours[vertex, 0]]
+            scale = facing / np.sqrt(along.real**2 + along.imag**2 + 1e-12)
+            normals[frame, vertex] = complex(scale * along.imag, -scale * along.real)
+    return normals

@@ -7,9 +7,16 @@ import numpy as np
 from kinegait.errors import NoWalkError
 from kinegait.fitting.equations import SHARED, Equations, Solution
 from kinegait.fitting.fit import Fit
+from kinegait.fitting.slopes import slopes_in_picture
+from kinegait.model import OUTLINE
+from kinegait.model.pose import joint_angles
 
 # A term adds its part to the equations. The number is the gap, in body heights, that is taken for noise.
 Term = Callable[[Fit, Equations, float], None]
+# The fit has settled when each joint turns so little that a point this many body heights away moves by less
+# than the last tolerance.
+LEVER = 0.2
+EDGE = np.r_[OUTLINE.edge]
 NOT_A_GAIT = (
     "What moves does not look like a person walking or running, seen from the side: no motion template "
     "fits its legs. Film one person, with the legs and feet standing out from the background."
@@ -19,17 +26,25 @@ NOT_A_GAIT = (
 def solve(
     fit: Fit, terms: Sequence[Term], tolerances: Sequence[float], frames_per_cycle: float
 ) -> tuple[Fit, Solution]:
-    """A round for each tolerance, on no more frames than it takes, and the last round's solution."""
+    """A round for each tolerance until the fit has settled, and the last round's solution."""
     thin, shared = fit.thinned(frames_per_cycle), np.zeros(SHARED)
     for tolerance in tolerances:
         equations = Equations(thin.spline)
         for term in terms:
             term(thin, equations, tolerance)
-        try:
-            solution = equations.solve()
-            if not np.isfinite(solution.knots).all():
-                raise np.linalg.LinAlgError
-        except np.linalg.LinAlgError:
-            raise NoWalkError(NOT_A_GAIT, cause="not_a_gait") from None
+        _add_outline(thin, equations)
+        solution = equations.solve()
+        if not np.isfinite(solution.knots).all():
+            raise NoWalkError(NOT_A_GAIT, cause="not_a_gait")
         thin, shared = thin.moved(solution.knots, solution.shared), shared + solution.shared
+        # The first knot and the last two lie beyond the frames.
+        turn = np.sqrt(np.square(joint_angles(solution.knots[1:-2])).mean(axis=0).max())
+        if LEVER * turn < tolerances[-1]:
+            break
     return fit.moved(thin.departure - fit.departure, shared), solution
+
+
+def _add_outline(fit: Fit, equations: Equations) -> None:
+    roots = np.sqrt(equations.outline_weights)
+    rows = slopes_in_picture(fit, EDGE, fit.normals * roots)
+    equations.add_rows(rows, equations.outline_pulls / (roots + 1e-9), EDGE)

@@ -10,7 +10,7 @@ import numpy as np
 
 from kinegait.conventions import Floats, Ints
 
-KNOTS_PER_CYCLE = 20
+KNOTS_PER_CYCLE = 16
 ORDER = 4
 
 

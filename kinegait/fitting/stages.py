@@ -25,7 +25,7 @@ from kinegait.silhouettes import Pass, Silhouettes
 
 # The gap, in body heights, that each round takes for noise: to find the legs, to tell the near one, and
 # to measure them.
-FINDING, TELLING, MEASURING = (0.018, 0.012, 0.008), (0.006, 0.005), (0.0045, 0.004, 0.0035)
+FINDING, TELLING, MEASURING = (0.016, 0.01, 0.008), (0.0055, 0.005, 0.005), (0.004, 0.0035, 0.0035, 0.0035)
 # Frames to a cycle that are enough for finding the legs, and for the rest.
 ROUGH_FRAMES, FINE_FRAMES = 12, 24
 # While the legs are being found, strides may differ this many times more than usual.

@@ -27,6 +27,8 @@ THIGH, SHANK, FOOT, TOES = range(4)
 SEGMENTS = 4
 # [leg, segment] entries of the pose.
 LEGS = np.arange(Pose.THIGH_0, len(Pose)).reshape(2, SEGMENTS)
+# The hip is the thigh, the knee the thigh less the shank, and the ankle the foot less the shank.
+_JOINTS_OF_SEGMENTS = np.array([[1.0, 1, 0], [0, -1, -1], [0, 0, 1], [0, 0, 0]])
 
 # The toes stay behind by this share of the foot's pitch while the ball is this near the floor.
 TOES_LAG, TOES_CLEARANCE = 0.6, 0.02
@@ -51,5 +53,4 @@ def pose_from_points(points: Complexes) -> Floats:
 
 def joint_angles(pose: Floats) -> Floats:
     """[..., leg, joint] from [..., pose], as they are reported but in radians."""
-    thigh, shank, foot, _ = np.moveaxis(pose[..., LEGS], -1, 0)
-    return np.stack([thigh, thigh - shank, foot - shank], axis=-1)
+    return pose[..., LEGS] @ _JOINTS_OF_SEGMENTS

@@ -7,13 +7,15 @@ smooth, so that where a frame is unclear the walker's other strides fill it in, 
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import combinations_with_replacement
 
 import numpy as np
 
+from kinegait.compiled import kernel
 from kinegait.conventions import Floats
 from kinegait.fitting.equations import POSE, Equations
 from kinegait.fitting.fit import Fit
-from kinegait.fitting.spline import KNOTS_PER_CYCLE
+from kinegait.fitting.spline import KNOTS_PER_CYCLE, ORDER
 from kinegait.model import Pose
 from kinegait.model.pose import LEGS, TOES
 from kinegait.search.descriptors import waves
@@ -44,7 +46,8 @@ ODD_STRIDE_SPAN = 0.15
 _STRIDE_SD, _LASTS = np.transpose([entry[1:] for entry in ENTRIES])
 _SIZES = [2 * len(entry[0]) - 1 for entry in ENTRIES]
 _ENTRY_OF_TERM, _WAVE_OF_TERM = np.repeat(range(POSE), _SIZES), np.concatenate([np.arange(n) for n in _SIZES])
-_STENCILS = ([1], [-1, 1], [1, -2, 1])
+# Of the differences of order 0, 1 and 2.
+_STENCILS = np.array([[1, 0, 0], [-1, 1, 0], [1, -2, 1]])
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,12 @@ class OwnCycle:
 
     basis: [knot, term] the waves of the mean cycle; each term belongs to one entry of the pose.
     weights: [order of difference, knot, pose] which hold a stride's own part small and smooth.
+    band: [knot, pose, later knot] the precision that they make.
     """
 
     basis: Floats
     weights: Floats
+    band: Floats
     with_knots: Floats
     precision: Floats
 
@@ -65,24 +70,24 @@ class OwnCycle:
         """`looseness` [knot, pose] multiplies how far strides may differ."""
         phases = fit.spline.at_knots(fit.reading.phases(fit.phase).T).T
         series = np.array([waves(phase, _WAVE_OF_TERM.max() // 2) for phase in phases])
-        basis = series[np.isin(_ENTRY_OF_TERM, LEGS[1]).astype(int), :, _WAVE_OF_TERM].T
+        basis = series[np.isin(_ENTRY_OF_TERM, LEGS[1]).astype(int), :, _WAVE_OF_TERM].T.copy()
         # A Matern 3/2 process, whose precision is (rate^2 - d^2/dt^2)^2 / (4 sd^2 rate^3).
         rate = np.sqrt(3) / (_LASTS * KNOTS_PER_CYCLE)
         variance = np.broadcast_to((_STRIDE_SD * looseness) ** 2, (len(basis), POSE))
         weights = np.array([rate, 2 / rate, rate**-3.0])[:, None] / (4 * variance)
-        strain = _strain(basis, weights[..., _ENTRY_OF_TERM])
-        with_knots = np.zeros((len(basis), POSE, basis.shape[1]))
+        strain = _strain(basis, weights.take(_ENTRY_OF_TERM, axis=2))
+        with_knots = np.zeros((len(basis), POSE, basis.shape[1]), np.float32)
         with_knots[:, _ENTRY_OF_TERM, np.arange(basis.shape[1])] = -strain
         precision = basis.T @ strain * np.equal.outer(_ENTRY_OF_TERM, _ENTRY_OF_TERM) + _cycle_precision()
-        return cls(basis, weights, with_knots, precision)
+        band = np.zeros((len(basis), POSE, ORDER))
+        for order, (stencil, own) in enumerate(zip(_STENCILS, weights, strict=True)):
+            count = len(basis) - order
+            for first, later in combinations_with_replacement(range(order + 1), 2):
+                band[first : first + count, :, later - first] += stencil[first] * stencil[later] * own[:count]
+        return cls(basis, weights, band, with_knots, precision)
 
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
-        knots = len(self.basis)
-        for stencil, weights in zip(_STENCILS, self.weights, strict=True):
-            count = knots - len(stencil) + 1
-            for first, later in zip(*np.triu_indices(len(stencil)), strict=True):
-                products = stencil[first] * stencil[later] * weights[:count]
-                equations.band[first : first + count, :, (later - first) * POSE] += products
+        equations.band[..., ::POSE] += self.band
         strain = _strain(fit.departure, self.weights)
         equations.pull -= strain
         equations.add_unknowns(self.with_knots, self.precision, self._pull(strain))
@@ -115,13 +120,17 @@ class OwnCycle:
         return (self.basis * strain[:, _ENTRY_OF_TERM]).sum(axis=0)
 
 
+@kernel
 def _strain(values: Floats, weights: Floats) -> Floats:
     """The precision of a stride's own part, times [knot, column]: the sum over orders of D'WD values."""
     strain = np.zeros(values.shape)
-    for order, (stencil, own) in enumerate(zip(_STENCILS, weights, strict=True)):
-        differences = np.diff(values, order, axis=0) * own[: len(values) - order]
-        for first, factor in enumerate(stencil):
-            strain[first : first + len(differences)] += factor * differences
+    for order, stencil in enumerate(_STENCILS):
+        for knot, column in np.ndindex(len(values) - order, values.shape[1]):
+            difference = 0.0
+            for later in range(order + 1):
+                difference += stencil[later] * values[knot + later, column]
+            for later in range(order + 1):
+                strain[knot + later, column] += stencil[later] * weights[order, knot, column] * difference
     return strain
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from kinegait.conventions import HEEL, Bools, Floats
+from kinegait.compiled import kernel
+from kinegait.conventions import HEEL, Bools, Complexes, Floats, Ints
 from kinegait.fitting.equations import POSE, Equations
 from kinegait.fitting.fit import Fit
 from kinegait.fitting.slopes import slopes_in_plane
@@ -10,37 +11,36 @@ from kinegait.model import OUTLINE
 
 SOLES = OUTLINE.landmarks[:, HEEL:].ravel()
 # In tolerances: how far a planted heel and ball may be off the floor, and off their footprints.
-HEIGHT_NOISE, SLIDE_NOISE = np.tile([0.6, 0.5], 2), 1.0
+HEIGHT_NOISE, SLIDE_NOISE = (0.6, 0.5), 1.0
+NOISES = np.array([*HEIGHT_NOISE * 2, *[SLIDE_NOISE] * len(SOLES)])
 # In units of that noise. The template only says when a foot is usually down: a toe-walker's heel is not.
 OUTLIER = 2.0
-# In cycles: a point counts as planted only this far inside the template's stance.
-MARGIN = 0.025
+# Each sole has a row for its height, and one for its place along the floor.
+VERTICES, DIRECTIONS = np.tile(SOLES, 2), np.repeat([1j, 1], len(SOLES))
 
 
 def on_floor(fit: Fit, equations: Equations, tolerance: float) -> None:
-    soles = fit.posed.points[:, SOLES]
-    planted = _planted_soles(fit) * fit.looks[:, None]
-
-    gaps = fit.course.camera.slope * (soles.real - fit.course.advance[:, None]) - soles.imag
-    pressed = np.maximum(planted, (gaps > 0) * fit.looks[:, None])
-    weights = pressed * _robust(gaps, planted, HEIGHT_NOISE * tolerance)
-    equations.add_rows(slopes_in_plane(fit, SOLES, 1j), gaps, weights, SOLES)
-
+    planted = fit.planted.reshape(-1, len(SOLES)) * fit.looks[:, None]
     # Each footprint is an unknown, which starts at the mean of its frames.
     strides = np.floor(np.repeat(fit.reading.phases(fit.phase), 2, axis=0).T + 0.15).astype(int)
-    _, footprints = np.unique(strides * len(SOLES) + np.arange(len(SOLES)), return_inverse=True)
+    strides -= strides.min(axis=0)
+    footprints = np.ascontiguousarray(strides * len(SOLES) + np.arange(len(SOLES)))
+    soles = np.ascontiguousarray(fit.posed.points[:, SOLES])
+    floor = fit.course.camera.slope * (soles.real - fit.course.advance[:, None])
+    gaps = _gaps(soles, floor, planted, footprints)
 
-    def sums(values: Floats) -> Floats:
-        return np.bincount(footprints.ravel(), values.ravel()).astype(float)
+    # A picture that shakes or follows the walker moves the floor, which the noise takes in.
+    misses = np.sort(abs(gaps.reshape(-1, 2, len(SOLES))).transpose(1, 0, 2)[:, planted > 0])
+    usual = misses[:, misses.shape[1] // 2].repeat(len(SOLES)) if misses.size else 0.0
+    noise = (NOISES * tolerance) ** 2 + (1.5 * usual) ** 2
+    pressed = np.maximum(planted, (gaps[:, : len(SOLES)] > 0) * fit.looks[:, None])
+    roots = np.sqrt(np.hstack([pressed, planted]) / noise) / (1 + gaps**2 / (OUTLIER**2 * noise))
 
-    gaps = (sums(planted * soles.real) / (sums(planted) + 1e-9))[footprints] - soles.real
-    weights = planted * _robust(gaps, planted, SLIDE_NOISE * tolerance)
-    rows = slopes_in_plane(fit, SOLES, 1)
-    rows[..., POSE:] = 0  # a longer foot would only move its footprint
-    equations.add_rows(rows, gaps, weights, SOLES)
-    products = np.zeros((len(soles), POSE, footprints.max() + 1))
-    products[np.arange(len(soles))[:, None], :, footprints] = -weights[..., None] * rows[..., :POSE]
-    equations.add_unknowns(equations.to_knots(products), np.diag(sums(weights) + 1), -sums(weights * gaps))
+    rows = slopes_in_plane(fit, VERTICES, DIRECTIONS * roots)
+    rows[:, POSE:, len(SOLES) :] = 0  # a longer foot would only move its footprint
+    equations.add_rows(rows, gaps * roots, VERTICES)
+    products, precision, pull = _with_footprints(rows, gaps, roots, footprints)
+    equations.add_unknowns(equations.to_knots(products), np.diag(precision), pull)
 
 
 def sliding(fit: Fit, measured: Bools) -> float:
@@ -48,18 +48,35 @@ def sliding(fit: Fit, measured: Bools) -> float:
     speeds = abs(np.gradient(fit.posed.points[:, SOLES], fit.course.progress, axis=0)) / np.ptp(
         fit.course.advance
     )
-    planted = _planted_soles(fit) * np.repeat(measured, 2, axis=1)
+    planted = (fit.planted & measured[..., None]).reshape(speeds.shape)
     return float((speeds * planted).sum() / max(planted.sum(), 1))
 
 
-def _planted_soles(fit: Fit) -> Floats:
-    """[frame, sole] 1 where the template has it planted."""
-    early, late = (fit.reading.planted(fit.phase + by) for by in (-MARGIN, MARGIN))
-    return (early & late).reshape(-1, len(SOLES)).astype(float)
+@kernel
+def _gaps(soles: Complexes, floor: Floats, planted: Floats, footprints: Ints) -> Floats:
+    """[frame, row] how far each sole is from the floor, and from its footprint."""
+    count = max(footprints.ravel()) + 1
+    places, weights, gaps = np.zeros(count), np.full(count, 1e-9), np.empty((len(soles), len(VERTICES)))
+    for at, footprint in np.ndenumerate(footprints):
+        places[footprint] += planted[at] * soles[at].real
+        weights[footprint] += planted[at]
+    for (frame, sole), footprint in np.ndenumerate(footprints):
+        gaps[frame, sole] = floor[frame, sole] - soles[frame, sole].imag
+        gaps[frame, len(SOLES) + sole] = places[footprint] / weights[footprint] - soles[frame, sole].real
+    return gaps
 
 
-def _robust(gaps: Floats, planted: Floats, least_noise: Floats | float) -> Floats:
-    """Weights. A picture that shakes or follows the walker moves the floor, which the noise takes in."""
-    usual = np.median(abs(gaps[planted > 0])) if planted.any() else 0.0
-    noise = least_noise**2 + (1.5 * usual) ** 2
-    return 1 / noise / np.square(1 + gaps**2 / (OUTLIER**2 * noise))
+@kernel
+def _with_footprints(
+    rows: Floats, gaps: Floats, roots: Floats, footprints: Ints
+) -> tuple[Floats, Floats, Floats]:
+    """Their products [frame, pose, footprint] with the pose, their precisions, and the pulls on them."""
+    count = max(footprints.ravel()) + 1
+    products, precision, pull = np.zeros((len(rows), POSE, count)), np.ones(count), np.zeros(count)
+    for (frame, sole), footprint in np.ndenumerate(footprints):
+        row = len(SOLES) + sole
+        for entry in range(POSE):
+            products[frame, entry, footprint] = -roots[frame, row] * rows[frame, entry, row]
+        precision[footprint] += roots[frame, row] ** 2
+        pull[footprint] -= roots[frame, row] ** 2 * gaps[frame, row]
+    return products, precision, pull

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinegait.conventions import Bools, Floats, Image
+from kinegait.compiled import kernel
+from kinegait.conventions import Bools, Floats, Image, Ints
 from kinegait.fitting.edges import BURIED, Edges, find_edges
 from kinegait.fitting.equations import Equations
 from kinegait.fitting.fit import Fit
-from kinegait.fitting.slopes import slopes_in_picture
 from kinegait.model import OUTLINE
 
 REACH_IN_TOLERANCES, LEAST_REACH = 3.5, 0.03
@@ -17,7 +17,6 @@ REACH_IN_TOLERANCES, LEAST_REACH = 3.5, 0.03
 OUTLIER_OUTSIDE, OUTLIER_INSIDE = 1.8, 3.0
 # A vertex that finds no edge within reach adds to its noise as this share of one found at the very end.
 BURIED_WEIGHT = 0.15
-VERTICES = np.r_[OUTLINE.edge]
 NOTHING_COVERED = np.zeros(len(OUTLINE.measured), bool)
 
 
@@ -30,16 +29,27 @@ class OnOutline:
 
     def __call__(self, fit: Fit, equations: Equations, tolerance: float) -> None:
         edges = find_edges(self.evidence, fit, max(REACH_IN_TOLERANCES * tolerance, LEAST_REACH))
-        weights = fit.looks[:, None] * edge_weights(edges, tolerance) * ~self.covered[VERTICES]
-        rows = slopes_in_picture(fit, VERTICES, edges.normals * ((weights > 0) / fit.scales[:, None]))
-        equations.add_rows(rows, edges.gaps, weights, VERTICES)
+        weights = fit.looks[:, None] * edge_weights(edges, tolerance) * ~self.covered[OUTLINE.edge]
+        equations.move_outline(OUTLINE.edge, edges.gaps, weights)
 
 
 def edge_weights(edges: Edges, tolerance: float) -> Floats:
     """Trust each vertex as far as it has kept to the edge over the walk: little under a hem or a hand."""
-    squares = np.square(edges.gaps)
-    buried = BURIED_WEIGHT * (edges.outcomes == BURIED)
-    misses = (edges.contrast * squares + buried * LEAST_REACH**2).sum(axis=0)
-    noise = tolerance**2 + misses / ((edges.contrast + buried).sum(axis=0) + 1)
-    limit = noise * np.where(edges.gaps > 0, OUTLIER_OUTSIDE**2, OUTLIER_INSIDE**2)
-    return edges.contrast / noise / np.square(1 + squares / limit)
+    return _weights(edges.gaps, edges.contrast, edges.outcomes, tolerance)
+
+
+@kernel
+def _weights(gaps: Floats, contrast: Floats, outcomes: Ints, tolerance: float) -> Floats:
+    frames, vertices = gaps.shape
+    misses, sightings, weights = np.zeros(vertices), np.ones(vertices), np.empty(gaps.shape)
+    for frame in range(frames):
+        for vertex in range(vertices):
+            buried = BURIED_WEIGHT * (outcomes[frame, vertex] == BURIED)
+            misses[vertex] += contrast[frame, vertex] * gaps[frame, vertex] ** 2 + buried * LEAST_REACH**2
+            sightings[vertex] += contrast[frame, vertex] + buried
+    for frame in range(frames):
+        for vertex in range(vertices):
+            gap, noise = gaps[frame, vertex], tolerance**2 + misses[vertex] / sightings[vertex]
+            limit = noise * (OUTLIER_OUTSIDE if gap > 0 else OUTLIER_INSIDE) ** 2
+            weights[frame, vertex] = contrast[frame, vertex] / noise / (1 + gap**2 / limit) ** 2
+    return weights
