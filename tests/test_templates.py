@@ -12,7 +12,7 @@ from kinegait.kinematics.contacts import LANDING, LEAVING, find_contacts
 from kinegait.search import Reading, load_template, template_family
 from kinegait.search.descriptors import describe, trace
 from kinegait.search.learning import COLUMNS, learn_template, read_joint_paths
-from kinegait.search.reading import STEPS
+from kinegait.search.reading import STEPS, place_cycles
 
 TIMES = np.arange(0, 4, 0.01)
 FAMILY = {template.name: template for template in template_family()}
@@ -58,7 +58,7 @@ def test_the_footprints_follow_the_split_and_the_hips_stay_together(split, lag):
 
 def test_the_cycle_that_is_voted_on_is_the_one_that_is_placed():
     reading = Reading((NORMAL, FAMILY["slow"]), 0.6, split=0.7, lag=13 / 32)
-    assert reading.cycle() == pytest.approx(reading.place(STEPS))
+    assert place_cycles([reading])[0] == pytest.approx(reading.place(STEPS))
 
 
 def test_deformed_templates_crouch_and_land_on_the_toes():

@@ -1,13 +1,14 @@
 """The frames of a pass vote on readings of it."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kinegait.calibration import Course
-from kinegait.conventions import HIP, POINTS, Complexes, Floats, Ints
-from kinegait.search.reading import STEPS, Reading
+from kinegait.conventions import Complexes, Floats, Ints
+from kinegait.search.reading import STEPS, Reading, place_cycles
 from kinegait.search.side_view import CELL, SideView
 from kinegait.search.voting import gather, leg_spans, tally, vote
 from kinegait.smoothing import averaged, smoothed
@@ -105,14 +106,17 @@ class Poll:
 
     def __init__(self, course: Course, view: SideView) -> None:
         self.course, self.view = course, view
-        self._sums, self._girth = view.sums() / max(float(view.areas().sum()), 1.0), view.girth()
-        self._dearness = np.where(view.areas() > 0, 1.0, UNSEEN_COST)
+        self._sums, self._girth = view.sums() / max(float(view.areas.sum()), 1.0), view.girth
+        self._dearness = np.where(view.areas > 0, 1.0, UNSEEN_COST)
         self._travel = float(np.ptp(course.advance))
         span = SURGE_SPAN * len(course.advance) / max(self._travel, 1.0)
         self._advance = smoothed(course.progress, course.advance, span)
 
     def turned_round(self) -> "Poll":
-        return Poll(self.course.turned_round(), self.view.turned_round())
+        turned = copy(self)
+        turned.course, turned.view = self.course.turned_round(), self.view.turned_round()
+        turned._sums, turned._advance = self._sums[:, -1:] - self._sums[:, ::-1], -self._advance
+        return turned
 
     def cadences(self) -> list[Cadence]:
         """Those worth trying. On a belt the legs open once a step or, in a step-to gait, once a stride."""
@@ -131,6 +135,8 @@ class Poll:
         self, readings: Sequence[Reading], cadences: Sequence[Cadence], shifts: Ints = SHIFTS
     ) -> list[Tally]:
         """Each reading at each cadence, with its best shift and phases."""
+        if not readings:
+            return []
         steps = np.stack([self._steps(readings, cadence) for cadence in cadences], axis=1)
         totals, best_shifts, moves = tally(
             self._sums, self._spans(readings), shifts, steps, DRIFT_COST * self._dearness
@@ -196,9 +202,7 @@ class Poll:
         return reading.stature if self.course.whole else 1.0
 
     def _spans(self, readings: Sequence[Reading]) -> Ints:
-        points = np.array([reading.cycle() / self._stature(reading) for reading in readings])
-        points = points.reshape(len(readings), len(STEPS), 2, len(POINTS))
-        return leg_spans(points - points[:, :, :, HIP].real.mean(axis=2)[..., None, None], self._girth)
+        return leg_spans(place_cycles(readings), np.array([*map(self._stature, readings)]), self._girth)
 
     def _steps(self, readings: Sequence[Reading], cadence: Cadence) -> Ints:
         """[reading, frame] how far the phase should move on into each frame."""

@@ -1,11 +1,14 @@
 """One way to read a walk, and where it puts the legs."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from kinegait.conventions import ANKLE, HEEL, HIP, TOE, Bools, Complexes, Floats
+from kinegait.compiled import kernel
+from kinegait.conventions import ANKLE, HEEL, HIP, TOE, Bools, Complexes, Floats, Ints
 from kinegait.search.descriptors import trace
 from kinegait.search.template import PHASES, Template
 
@@ -51,23 +54,15 @@ class Reading:
     def place(self, phase: Floats) -> Complexes:
         """[sample, leg, point] about the trunk's steady advance: Bouchrika and Nixon's equation 1."""
         legs = [
-            trace(_at_stride(template, self.stride), own)
+            trace(np.tensordot(_stretch(self.stride / template.stride), _parts(template), 1), own)
             for template, own in zip(self.templates, self.phases(phase), strict=True)
         ]
-        return np.transpose(legs, (2, 0, 1)) + self._leads
-
-    def cycle(self) -> Complexes:
-        """The same at the STEPS of a cycle, and quickly. The lag is rounded to a step."""
-        first, second = (_cycle(template, self.stride) for template in self.templates)
-        points: Complexes = np.empty((len(STEPS), *LEAD_SHARES.shape), complex)
-        points[:, 0], points[:, 1] = first, second[np.arange(len(STEPS)) - round(self.lag * len(STEPS))]
-        points += self._leads
-        return points
+        return np.transpose(legs, (2, 0, 1)) + self.lead * LEAD_SHARES
 
     @property
-    def _leads(self) -> Floats:
+    def lead(self) -> float:
         """Leg 0's footprints lie ahead by what its step has more than its time's share."""
-        return self.stride * (self.split - (1 - self.lag)) / 2 * LEAD_SHARES
+        return self.stride * (self.split - (1 - self.lag)) / 2
 
     def planted(self, phase: Floats) -> Bools:
         """[sample, leg, heel | toe]"""
@@ -76,21 +71,47 @@ class Reading:
         return np.transpose(legs, (2, 0, 1))
 
 
-@lru_cache(maxsize=512)
-def _cycle(template: Template, stride: float) -> Complexes:
-    return trace(_at_stride(template, stride), STEPS).T
+def place_cycles(readings: Sequence[Reading]) -> Complexes:
+    """[reading, step, leg, point] as `Reading.place` at the STEPS, but with lags of whole steps."""
+    paths = np.array([_paths(template) for reading in readings for template in reading.templates])
+    stretches = [_stretch(r.stride / template.stride) for r in readings for template in r.templates]
+    lags, leads = [round(r.lag * len(STEPS)) for r in readings], [r.lead for r in readings]
+    return _place_cycles(paths, np.array(stretches), np.array(lags), np.array(leads))
 
 
-def _at_stride(template: Template, stride: float) -> Complexes:
-    """The descriptors for another stride, about the hip. A planted foot stays planted."""
-    factor = stride / template.stride
-    descriptors = template.descriptors.copy()
-    descriptors[:, 0] -= descriptors[HIP, 0].real
-    descriptors.real[:, 1:] *= factor
-    # A longer stride lifts the foot higher, but by less.
-    foot, lift = [ANKLE, HEEL, TOE], np.sqrt(factor)
-    descriptors.imag[foot, 1:] *= lift
-    descriptors.imag[foot, 0] += (lift - 1) * (
-        descriptors[foot, 0].imag - template.paths[foot].imag.min(axis=1)
-    )
-    return descriptors
+@kernel
+def _place_cycles(paths: Complexes, stretches: Floats, lags: Ints, leads: Floats) -> Complexes:
+    points = np.empty((len(lags), len(STEPS), *LEAD_SHARES.shape), np.complex128)
+    for reading, step, leg in np.ndindex(points.shape[:3]):
+        own, then = 2 * reading + leg, (step - leg * lags[reading]) % len(STEPS)
+        for point in range(LEAD_SHARES.shape[1]):
+            place = complex(leads[reading] * LEAD_SHARES[leg, point])
+            for part in range(3):
+                place += stretches[own, part] * paths[own, part, point, then]
+            points[reading, step, leg, point] = place
+    return points
+
+
+def _stretch(factor: float) -> tuple[float, float, float]:
+    """Of the `_parts`, for a stride this many times as long. It lifts the foot higher, but by less."""
+    return 1.0, factor, math.sqrt(factor)
+
+
+@lru_cache(maxsize=64)
+def _parts(template: Template) -> Complexes:
+    """[part, point, term] the descriptors about the hip: what stays, the swing, and the lift of the foot.
+
+    However they are stretched, a planted foot stays planted.
+    """
+    descriptors, foot = template.descriptors, [ANKLE, HEEL, TOE]
+    swing, lift = np.zeros((2, *descriptors.shape), complex)
+    swing.real[:, 1:], lift.imag[foot] = descriptors.real[:, 1:], descriptors.imag[foot]
+    lift.imag[foot, 0] -= template.paths[foot].imag.min(axis=1)
+    rest = descriptors - swing - lift
+    rest[:, 0] -= descriptors[HIP, 0].real
+    return np.array([rest, swing, lift])
+
+
+@lru_cache(maxsize=64)
+def _paths(template: Template) -> Complexes:
+    return trace(_parts(template), STEPS)

@@ -33,14 +33,14 @@ class SideView:
 
     def sums(self) -> Floats:
         """Running sums along the rows, so that the evidence between two columns takes two look-ups."""
-        sums = np.zeros((len(HEIGHTS), COLUMNS + 1, self.evidence.shape[2]), np.float32)
-        np.cumsum(self.evidence, axis=1, out=sums[:, 1:])
-        return sums
+        return _running_sums(self.evidence)
 
+    @property
     def areas(self) -> Floats:
         """[frame] how much evidence there is of legs."""
         return np.maximum(self.evidence, 0).sum(axis=(0, 1))
 
+    @property
     def girth(self) -> float:
         """How much wider than usual the legs are, from the frames in which both show."""
         widths = (self.evidence[SHANK_ROWS] > 0).sum(axis=1).mean(axis=0) * CELL / 2
@@ -52,7 +52,7 @@ def view_side(silhouettes: Silhouettes, course: Course) -> SideView:
     grid += 1j * course.camera.slope * grid.real
     pixels = course.view.to_crops(course.advance[:, None] + grid.ravel()).reshape(-1, *grid.shape)
     view = SideView(_read_rows(silhouettes.evidence, pixels, 1 / (CLEAR_EVIDENCE * CERTAIN)))
-    areas = view.areas()
+    areas = view.areas
     view.evidence[..., areas < LEAST_AREA * np.percentile(areas, 75)] = 0
     return view
 
@@ -75,3 +75,14 @@ def _read_rows(evidence: Image, pixels: Complexes, gain: float) -> Floats:
                     y = int(min(max(pixel.imag + 0.5, 0), height - 1))
                     view[row, piece * cells + cell, frame] = min(max(evidence[frame, y, x] * gain, -1), 1)
     return view
+
+
+@kernel
+def _running_sums(evidence: Floats) -> Floats:
+    rows, columns, frames = evidence.shape
+    sums = np.zeros((rows, columns + 1, frames), np.float32)
+    for row, column in np.ndindex(rows, columns):
+        before, after, cells = sums[row, column], sums[row, column + 1], evidence[row, column]
+        for frame in range(frames):
+            after[frame] = before[frame] + cells[frame]
+    return sums

@@ -13,41 +13,61 @@ SHANK = [(KNEE, ANKLE, share, -0.003, 0.036 - 0.011 * share) for share in np.lin
 FOOT = [
     (HEEL, TOE, share, 0.024 - 0.008 * share, 0.024 - 0.007 * share) for share in np.linspace(0.15, 1.3, 6)
 ]
-_STARTS, _ENDS, _SHARES, _FRONTS, _RADII = np.transpose([*THIGH, *SHANK, *FOOT])
-_BONES, _BONE_OF_DISC = np.unique(np.column_stack([_STARTS, _ENDS]).astype(int), axis=0, return_inverse=True)
-# [point, then the front of each bone, disc] what makes up the disc's centre.
-_PLACES = np.vstack(
-    [
-        np.equal.outer(range(len(POINTS)), _STARTS) * (1 - _SHARES)
-        + np.equal.outer(range(len(POINTS)), _ENDS) * _SHARES,
-        np.equal.outer(range(len(_BONES)), _BONE_OF_DISC.ravel()) * _FRONTS,
-    ]
-)
-
-
-def leg_spans(points: Complexes, girth: float) -> Ints:
-    """[..., row, thigh | lower leg, first | end] the columns that legs [..., point] cover."""
-    flat = points.reshape(-1, len(POINTS))
-    bones = flat[:, _BONES[:, 1]] - flat[:, _BONES[:, 0]]
-    centres = np.hstack([flat, 1j * bones / abs(bones)]) @ _PLACES
-    radii = _RADII * np.where(_STARTS == HEEL, 1, girth)
-    spans = _spans(centres / CELL + COLUMNS / 2, radii / CELL, len(THIGH), HEIGHTS / CELL)
-    return spans.reshape(*points.shape[:-1], *spans.shape[1:])
+_DISCS = np.array([*THIGH, *SHANK, *FOOT])
+_THIGH_DISCS = len(THIGH)
+single = np.float32
 
 
 @kernel
-def _spans(centres: Complexes, radii: Floats, thigh_discs: int, heights: Floats) -> Ints:
-    spans = np.zeros((len(centres), len(heights), 2, 2), np.int16)
-    spans[..., 0] = 30000
-    for leg in range(len(centres)):
-        for disc in range(len(radii)):
-            x, y, part = centres[leg, disc].real, centres[leg, disc].imag, int(disc >= thigh_discs)
-            for row in range(len(heights)):
-                if abs(heights[row] - y) < radii[disc]:
-                    half = np.sqrt(radii[disc] ** 2 - (heights[row] - y) ** 2)
-                    spans[leg, row, part, 0] = min(spans[leg, row, part, 0], int(x - half + 0.5))
-                    spans[leg, row, part, 1] = max(spans[leg, row, part, 1], int(x + half + 0.5))
+def leg_spans(points: Complexes, statures: Floats, girth: float) -> Ints:
+    """[reading, step, leg, row, thigh | lower leg, first | end] the columns that the legs cover.
+
+    `points` are as from `place_cycles`, and `statures` [reading] the view's unit in theirs.
+    """
+    readings, steps = points.shape[:2]
+    spans = np.empty((readings, steps, 2, len(HEIGHTS), 2, 2), np.int16)
+    # The legs are last, so that the loops over them vectorise.
+    x, y = np.empty((len(POINTS), 2 * steps), single), np.empty((len(POINTS), 2 * steps), single)
+    ends = np.empty((len(HEIGHTS), 2, 2, 2 * steps), single)
+    for reading in range(readings):
+        scale = 1 / (statures[reading] * CELL)
+        for step, leg, point in np.ndindex(steps, 2, len(POINTS)):
+            hips = (points[reading, step, 0, HIP].real + points[reading, step, 1, HIP].real) / 2
+            x[point, 2 * step + leg] = (points[reading, step, leg, point].real - hips) * scale + COLUMNS / 2
+            y[point, 2 * step + leg] = points[reading, step, leg, point].imag * scale
+        _cover(x, y, girth, ends)
+        for step, leg, row, part in np.ndindex(spans.shape[1:5]):
+            spans[reading, step, leg, row, part, 0] = ends[row, part, 0, 2 * step + leg] + single(0.5)
+            spans[reading, step, leg, row, part, 1] = ends[row, part, 1, 2 * step + leg] + single(0.5)
     return spans
+
+
+@kernel
+def _cover(x: Floats, y: Floats, girth: float, ends: Floats) -> None:
+    """Fill [row, part, first | end, leg] from the points [point, leg], all in cells."""
+    legs = x.shape[1]
+    across, up = np.empty(legs, single), np.empty(legs, single)
+    for row, part, leg in np.ndindex(len(HEIGHTS), 2, legs):
+        ends[row, part, 0, leg], ends[row, part, 1, leg] = COLUMNS, 0
+    for disc in range(len(_DISCS)):
+        start, end, share = int(_DISCS[disc, 0]), int(_DISCS[disc, 1]), single(_DISCS[disc, 2])
+        front, radius = (
+            single(_DISCS[disc, 3] / CELL),
+            _DISCS[disc, 4] / CELL * (1 if start == HEEL else girth),
+        )
+        for leg in range(legs):
+            run, rise = x[end, leg] - x[start, leg], y[end, leg] - y[start, leg]
+            ahead = front / np.sqrt(run * run + rise * rise)
+            across[leg] = x[start, leg] + share * run - ahead * rise
+            up[leg] = y[start, leg] + share * rise + ahead * run
+        part, lowest, highest = int(disc >= _THIGH_DISCS), min(up) - radius, max(up) + radius
+        for row, height in enumerate(HEIGHTS / CELL):
+            firsts, lasts = ends[row, part, 0], ends[row, part, 1]
+            for leg in range(legs * (lowest < height < highest)):
+                square = single(radius**2) - (single(height) - up[leg]) * (single(height) - up[leg])
+                half = np.sqrt(square) if square > 0 else single(-1000)
+                firsts[leg] = min(firsts[leg], across[leg] - half)
+                lasts[leg] = max(lasts[leg], across[leg] + half)
 
 
 @kernel
@@ -56,37 +76,37 @@ def vote(sums: Floats, spans: Ints, shifts: Ints) -> Floats:
 
     `sums` is as from `SideView.sums`, `spans` [pose, leg, row, part, first | end], and `shifts` in columns.
     """
-    poses, legs, rows, parts, _ = spans.shape
+    poses, _, rows, _, _ = spans.shape
     last, frames = sums.shape[1] - 1, sums.shape[2]
-    votes = np.zeros((poses, len(shifts), frames), np.float32)
-    firsts, ends = np.empty((2, legs * parts), np.int64)
-    for pose in range(poses):
-        for row in range(rows):
-            count = 0
-            for leg in range(legs):
-                for part in range(parts):
-                    first, end = spans[pose, leg, row, part, 0], spans[pose, leg, row, part, 1]
-                    if first < end:
-                        place = count
-                        while place > 0 and firsts[place - 1] > first:
-                            firsts[place], ends[place] = firsts[place - 1], ends[place - 1]
-                            place -= 1
-                        firsts[place], ends[place] = first, end
-                        count += 1
-            # Spans that overlap are joined, so that no cell votes twice.
-            index = 0
-            while index < count:
-                first, end = firsts[index], ends[index]
-                index += 1
-                while index < count and firsts[index] <= end:
-                    end = max(end, ends[index])
-                    index += 1
-                for shift in range(len(shifts)):
-                    left = np.uint32(min(max(first + shifts[shift], 0), last))
-                    right = np.uint32(min(max(end + shifts[shift], 0), last))
-                    for frame in range(frames):
-                        votes[pose, shift, frame] += sums[row, right, frame] - sums[row, left, frame]
+    votes = np.zeros((poses, len(shifts), frames), single)
+    for pose, row in np.ndindex(poses, rows):
+        a, b = _in_order(_span(spans, pose, 0, row, 0), _span(spans, pose, 1, row, 0))
+        c, d = _in_order(_span(spans, pose, 0, row, 1), _span(spans, pose, 1, row, 1))
+        (a, c), (b, d) = _in_order(a, c), _in_order(b, d)
+        b, c = _in_order(b, c)
+        # Each span starts where those before it end, so that no cell votes twice.
+        covered = -COLUMNS
+        for first, end in (a, b, c, d):
+            first, covered = max(first, covered), max(end, covered)
+            for shift in range(len(shifts) * (first < end)):
+                left = np.uint32(min(max(first + shifts[shift], 0), last))
+                right = np.uint32(min(max(end + shifts[shift], 0), last))
+                for frame in range(frames):
+                    votes[pose, shift, frame] += sums[row, right, frame] - sums[row, left, frame]
     return votes
+
+
+Span = tuple[int, int]
+
+
+@kernel
+def _span(spans: Ints, pose: int, leg: int, row: int, part: int) -> Span:
+    return int(spans[pose, leg, row, part, 0]), int(spans[pose, leg, row, part, 1])
+
+
+@kernel
+def _in_order(one: Span, other: Span) -> tuple[Span, Span]:
+    return (one, other) if one[0] <= other[0] else (other, one)
 
 
 @kernel
@@ -120,8 +140,10 @@ def gather(votes: Floats, steps: Ints, drift_costs: Floats, change_cost: float) 
             now[0], now[-1] = now[-2], now[1]
 
     chosen, path = np.empty((2, frames), np.int64)
-    reading, phase = divmod(totals[frames, 1:-1, 1:-1].argmax(), phases)
-    total = totals[frames, reading + 1, phase + 1]
+    total, reading, phase = single(-np.inf), 0, 0
+    for row, at in np.ndindex(readings, phases):
+        if totals[frames, row + 1, at + 1] > total:
+            total, reading, phase = totals[frames, row + 1, at + 1], row, at
     for frame in range(frames - 1, -1, -1):
         chosen[frame], path[frame] = reading, phase
         phase -= steps[frame, reading]
@@ -132,7 +154,7 @@ def gather(votes: Floats, steps: Ints, drift_costs: Floats, change_cost: float) 
             phase += 1 if before[row, at + 1] > before[row, at - 1] else -1
         elif changed > before[row, at]:
             reading += 1 if before[row + 1, at] > before[row - 1, at] else -1
-    return total, chosen, path
+    return float(total), chosen, path
 
 
 @kernel
@@ -152,7 +174,8 @@ def tally(
             by_frame = np.ascontiguousarray(votes[:, shift].T).reshape(-1, 1, len(votes))
             for cadence in range(steps.shape[1]):
                 own = steps[reading, cadence]
-                total, _, path = gather(by_frame, own.reshape(-1, 1), drift_costs / (abs(own.sum()) + 1), 0.0)
+                costs = drift_costs / (abs(sum(own)) + 1)
+                total, _, path = gather(by_frame, own.reshape(-1, 1), costs, 0.0)
                 if total > totals[reading, cadence]:
                     totals[reading, cadence], best_shifts[reading, cadence] = total, shifts[shift]
                     moves[reading, cadence] = path[-1] - path[0]
