@@ -31,7 +31,7 @@ def test_help_imports_nothing_heavy():
 def test_extract_imports_no_slow_library_that_it_does_not_need(clip, tmp_path):
     np.save(tmp_path / "walk.npy", clip.masks)
     imported = imported_by("extract", tmp_path / "walk.npy", "-o", tmp_path / "out")
-    slow = {"sklearn", "skimage", "matplotlib", "dask", "scipy.signal", "scipy.stats", "scipy.interpolate"}
+    slow = {"sklearn", "skimage", "matplotlib", "dask", "scipy.signal", "scipy.stats", "scipy.linalg"}
     assert "numba" in imported and not imported & slow
 
 

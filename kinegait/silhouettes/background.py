@@ -70,7 +70,7 @@ def exposure_gain(picture: Image, reference: Image, usable: Image) -> Floats:
                     counts[channel, min(int(steps * wanted / value + 0.5), 4 * steps - 1)] += 1
     gain = np.ones(3)
     for channel in range(3):
-        remaining = counts[channel].sum() / 2
+        remaining = sum(counts[channel]) / 2
         for step in range(4 * steps):
             if remaining > 0:
                 gain[channel] = step / steps

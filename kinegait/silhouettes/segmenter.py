@@ -10,8 +10,10 @@ import cv2
 import numpy as np
 
 from kinegait.conventions import Bools, Image
+from kinegait.memory import recycled
 from kinegait.silhouettes.background import SAMPLES, exposed
-from kinegait.silhouettes.colours import ODDS_UNIT, Binned, ColourModel
+from kinegait.silhouettes.bins import Binned
+from kinegait.silhouettes.colours import ODDS_UNIT, ColourModel
 from kinegait.silhouettes.companions import find_companion, leave_out_companion
 from kinegait.silhouettes.crops import Crops
 from kinegait.silhouettes.detection import Detections
@@ -46,7 +48,7 @@ class Segmenter:
         self._height = crops.track.height / cell
         self._colours, self._visible = crops.cut(window, cell)
         self._even = np.full_like(self._visible[0], 128)
-        self._cells = np.empty((*self._visible.shape, 3), np.uint8) if cell > 1 else self._colours
+        self._cells = recycled((*self._visible.shape, 3)) if cell > 1 else self._colours
         for crop, cells, gain in zip(
             self._colours, self._cells, detections.gains[crops.track.indices], strict=True
         ):
@@ -103,7 +105,7 @@ class Segmenter:
             np.array([self._fringes(frame, prior) for frame in frames]),
         )
 
-        odds = np.empty(self._visible.shape, np.uint8)
+        odds = recycled(self._visible.shape)
         for frame, result in enumerate(odds):
             cv2.GaussianBlur(model.odds(self._binned, frame, *prior.penalties(frame)), (3, 3), 0, result)
             prior.fill_in(frame, result)
@@ -136,7 +138,7 @@ class Segmenter:
         some = odds[:: max(1, len(odds) // SAMPLES)]
         usual = np.percentile(np.append(some[some > 128], 128), 60) - 128
         gain = CERTAIN / float(np.clip(usual, *np.multiply(SURE, ODDS_UNIT)))
-        evidence = np.empty(self._colours.shape[:3], np.int8)
+        evidence = recycled(self._colours.shape[:3], np.int8)
         for frame, (cells, visible, result) in enumerate(zip(odds, self._visible, evidence, strict=True)):
             told = self._unmuddled(cells, visible, TOSS_UP * CERTAIN / gain) if is_final else visible
             enlarge(cells, told, gain, result)
