@@ -24,7 +24,10 @@ FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use and keep the machine code on disk, if there is anywhere to write."""
+    """Compile on first use and keep the machine code on disk, if there is anywhere to write.
+
+    Use `sum(array)` and its kin, not the array's methods: to load those, numba imports scipy.linalg.
+    """
     # numba freezes constants and other kernels into the code, yet looks for changes in this one file
     # alone. It files the code under the function's name, so the name is made to stand for them all.
     used = [_source_checksum(function.__code__.co_filename), *_frozen(function.__globals__)]

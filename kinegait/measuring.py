@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kinegait.conventions import ANKLE, Image
+from kinegait.cores import on_spare_cores
 from kinegait.errors import NoWalkError
 from kinegait.fitting import FittedPass, fit_pass
 from kinegait.joining import join
@@ -57,7 +58,8 @@ def attempt_passes(
     """Fit each pass across the picture in turn. Raises `NoWalkError` if there is none."""
     family = family or template_family(settings.template)
     background = None if settings.background is None else read_background(settings.background)
-    for found in find_passes(recording, background, settings.person, segmenter=segmenter):
+
+    def attempt(found: Pass) -> Attempt:
         fitted = refusal = None
         try:
             check_fit(fitted := fit_pass(found, family, body))
@@ -66,8 +68,9 @@ def attempt_passes(
             refusal = error.with_traceback(None)
             if found.flaw and error.cause in UNEXPLAINED:
                 refusal = found.flaw
-        yield Attempt(found, fitted, refusal)
-        del found, fitted  # before the next pass is read
+        return Attempt(found, fitted, refusal)
+
+    return on_spare_cores(attempt, find_passes(recording, background, settings.person, segmenter=segmenter))
 
 
 def measure(

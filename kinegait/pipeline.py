@@ -7,13 +7,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from kinegait.analysis import Analysis
 from kinegait.conventions import Image
+from kinegait.cores import one_blas_thread
 from kinegait.errors import NoWalkError
-from kinegait.kinematics.events import find_events
-from kinegait.kinematics.tables import angle_table, event_table, on_every_frame
+from kinegait.kinematics.tables import angle_table, event_table
 from kinegait.kinematics.walkers import number_walkers
 from kinegait.kinematics.walks import Walk, summarised
 from kinegait.measuring import Measured, measure
@@ -106,6 +104,7 @@ def extract(
     return analyse(source, settings, segmenter=segmenter)
 
 
+@one_blas_thread()
 def analyse(
     source: Source, settings: Settings, *models: Any, segmenter: Callable[[Image], Image] | None = None
 ) -> Analysis:
@@ -129,18 +128,14 @@ def analyse(
 
 
 def _describe(measured: Measured, recording: Recording, settings: Settings) -> Analysis:
-    walks, angle_rows, event_rows = [], [], []
-    for number, (walk, walker) in enumerate(
-        zip(measured.walks, number_walkers(measured.walks), strict=True), 1
-    ):
-        angle_rows.append(angle_table(walk, number))
-        event_rows.append(event_table(find_events(walk), walk, number, walker))
+    walks, walkers = [], number_walkers(measured.walks)
+    for number, (walk, walker) in enumerate(zip(measured.walks, walkers, strict=True), 1):
         warnings = walk.warnings + (_refusals(measured) if number == 1 else []) + recording.warnings
         sure, backwards = round(walk.side_confidence, 3), bool(walk.backwards)
         summary = Walk(number, 0, 0, walk.facing, sure, warnings, {}, walk.body, walk.gait, backwards, walker)
         walks.append(replace(summary, reading_margin=walk.reading_margin))
-    angles = recording.restore_repeats(on_every_frame(pd.concat(angle_rows), measured.times))
-    events = pd.concat(event_rows, ignore_index=True)
+    angles = recording.restore_repeats(angle_table(measured.walks, measured.times))
+    events = event_table(measured.walks, walkers)
     walks = summarised(walks, angles, events, settings.height_m)
     return Analysis(angles, events, walks, settings, model=measured.walks[0].model)
 

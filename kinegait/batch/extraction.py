@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
-
-from threadpoolctl import ThreadpoolController
 
 import kinegait
 from kinegait.analysis import Analysis, load
@@ -120,17 +118,9 @@ def analyse(item: Input, reset: bool = False) -> Analysis:
     if item.is_saved and item.path:
         return apply_settings(load(item.path), item.settings, reset)
     # Named through the package, the pipeline loads only in the processes that run it.
-    extract = kinegait.extract
-    # A sum split over threads rounds differently, so one thread it is, in a worker or not.
-    with _thread_pools().limit(limits=1):
-        return extract(item.data if item.path is None else item.path, **item.settings)
+    return kinegait.extract(item.data if item.path is None else item.path, **item.settings)
 
 
 def _apply(function: Callable[[Analysis], Any], item: Input) -> dict[str, Any]:
     analysis = analyse(item)
     return {"value": function(analysis), "warnings": warnings_of(analysis)}
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()

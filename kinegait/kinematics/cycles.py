@@ -1,7 +1,6 @@
 """Cutting walks into gait cycles, each from a heel strike to the same leg's next."""
 
-from collections import Counter
-from collections.abc import Hashable
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -21,6 +20,9 @@ from kinegait.kinematics.steadiness import HESITATION, Spell, odd_step_spells, s
 
 LEG_CURVES = (*JOINTS, "hip_trunk")
 CURVES = (*LEG_CURVES, "trunk_lean")
+CURVE_COLUMNS = {side: [*(f"{side}_{curve}_deg" for curve in LEG_CURVES), "trunk_lean_deg"] for side in SIDES}
+HIP_COLUMNS = [f"{side}_hip_x_px" for side in SIDES]
+COLUMNS_READ = {"walk", "frame", "time_s", "advance", *HIP_COLUMNS}.union(*CURVE_COLUMNS.values())
 # A longer wait between two like events, in usual strides, means that one between them went unseen.
 LONGEST_STRIDE = 1.5
 # Slowing down is part of a turn if a walk the other way follows within this many strides.
@@ -70,12 +72,14 @@ class Cycle:
 class WalkCycles:
     """One walk. Its clock runs from `start` to `end`, in seconds if it is `timed`, else in frames.
 
+    frames: its first and its last.
     speed: body heights per unit of the clock, while the walk is steady.
     periods: every steady stride time that was seen, between heel strikes or between toe-offs.
     heading: 1 to the right in the picture, -1 to the left.
     """
 
     walk: int = 1
+    frames: tuple[int, int] = (0, 0)
     timed: bool = False
     gait: str = "walking"
     backwards: bool = False
@@ -102,7 +106,7 @@ class _Leg:
     """One leg's heel strikes as rows and on the walk's clock, its toe-offs, and its [frame, curve] angles."""
 
     side: str
-    rows: list[dict[Any, Any]]
+    rows: list[dict[str, Any]]
     strikes: Floats
     toe_offs: Floats
     curves: Floats
@@ -110,10 +114,18 @@ class _Leg:
 
 def split_cycles(angles: pd.DataFrame, events: pd.DataFrame) -> list[WalkCycles]:
     """The cycles of each walk in the tables of an `Analysis`."""
-    events = events.assign(**{name: value for name, value in EVENT_DEFAULTS.items() if name not in events})
+    # Out of the tables at once: pandas takes longer over each operation than NumPy does over a walk.
+    columns = {name: angles[name].to_numpy(float, na_value=np.nan) for name in COLUMNS_READ if name in angles}
+    names = events.columns.tolist()
+    records = (EVENT_DEFAULTS | dict(zip(names, row, strict=True)) for row in events.to_numpy(object))
+    events_of = defaultdict(list)
+    for record in sorted(records, key=lambda record: record["frame"]):
+        events_of[record["walk"]].append(record)
+    order = np.argsort(columns["walk"], kind="stable")[: np.isfinite(columns["walk"]).sum()]
+    numbers, firsts = np.unique(columns["walk"][order], return_index=True)
     walks = [
-        _split_walk(int(rows["walk"].iloc[0]), rows, events[events["walk"] == walk].sort_values("frame"))
-        for walk, rows in angles.groupby("walk")
+        _split_walk(int(walk), {name: values[rows] for name, values in columns.items()}, events_of[walk])
+        for walk, rows in zip(numbers, np.split(order, firsts)[1:], strict=True)
     ]
     for i, (before, after) in enumerate(pairwise(walks.copy())):
         soon = after.start - before.end < LONGEST_TURN * before.period
@@ -135,11 +147,11 @@ def alike(walks: list[WalkCycles]) -> list[WalkCycles]:
     ]
 
 
-def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCycles:
-    timed = bool(angles["time_s"].notna().all())
+def _split_walk(walk: int, angles: dict[str, Floats], rows: list[dict[str, Any]]) -> WalkCycles:
+    """From one walk's columns of the angles, and its rows of the events."""
+    timed = bool(np.isfinite(angles["time_s"]).all())
     clock_name = "time_s" if timed else "frame"
-    clock, advance = angles[clock_name].to_numpy(float), angles["advance"].to_numpy(float)
-    rows = events.to_dict("records")
+    clock, advance = angles[clock_name], angles["advance"]
     left, right = (_leg(side, angles, rows, clock_name) for side in SIDES)
 
     repeats = [times for leg in (left, right) for times in (leg.strikes, leg.toe_offs)]
@@ -168,9 +180,11 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
         if end - start < (1 + HESITATION) * period and not _reason(spells, start, end - start)
     ]
     facts = rows[0] if rows else EVENT_DEFAULTS
-    hip_x = angles.filter(regex="hip_x_px").mean(axis=1).dropna().to_numpy()
+    hip_x = mean_of_seen(np.array([angles.get(name, np.nan * clock) for name in HIP_COLUMNS]))
+    hip_x = hip_x[np.isfinite(hip_x)]
     return WalkCycles(
         walk=walk,
+        frames=(int(angles["frame"].min()), int(angles["frame"].max())),
         timed=timed,
         gait=str(facts["gait"]),
         backwards=bool(facts["backwards"]),
@@ -184,19 +198,18 @@ def _split_walk(walk: int, angles: pd.DataFrame, events: pd.DataFrame) -> WalkCy
     )
 
 
-def _leg(side: str, angles: pd.DataFrame, events: list[dict[Hashable, Any]], clock_name: str) -> _Leg:
+def _leg(side: str, angles: dict[str, Floats], events: list[dict[str, Any]], clock_name: str) -> _Leg:
     strikes, offs = (
         [row for row in events if (row["side"], row["event"]) == (side, kind)]
         for kind in ("heel_strike", "toe_off")
     )
     strike_times, off_times = (np.array([row[clock_name] for row in rows], float) for rows in (strikes, offs))
-    names = [*(f"{side}_{curve}_deg" for curve in LEG_CURVES), "trunk_lean_deg"]
     return _Leg(
         side,
         strikes,
         strike_times,
         off_times,
-        np.column_stack([angles[name].to_numpy(float) for name in names]),
+        np.column_stack([angles[name] for name in CURVE_COLUMNS[side]]),
     )
 
 

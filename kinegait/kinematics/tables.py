@@ -1,12 +1,13 @@
 """A walk as the rows of angles.csv and events.csv, and back."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kinegait.conventions import HEEL, HIP, JOINTS, POINTS, SIDES, Floats
-from kinegait.kinematics.events import Event
+from kinegait.kinematics.events import find_events
 from kinegait.trajectories import SHAPES, Trajectories
 
 # Finer than any camera resolves, and short to write.
@@ -45,11 +46,20 @@ def angle_columns(walk: Trajectories) -> dict[str, Floats]:
     return table
 
 
-def angle_table(walk: Trajectories, number: int) -> pd.DataFrame:
-    """A row per frame with a measured leg."""
-    walk = walk[walk.measured.sum(axis=1) > 0]
-    times, numbers = walk.clock if walk.timed else np.nan, pd.array(np.full(len(walk), number), "Int64")
-    return pd.DataFrame({"frame": walk.frames, "time_s": times, "walk": numbers, **angle_columns(walk)})
+def angle_table(walks: Sequence[Trajectories], times: dict[int, float]) -> pd.DataFrame:
+    """A row for each frame of the recording, by its number in `times`, measured or not."""
+    frames = np.array(list(times))
+    names = [name for columns, _ in COLUMNS.values() for name in columns]
+    numbers, values = np.zeros(len(frames), np.int64), np.full((len(names), len(frames)), np.nan)
+    # Where two walks share a frame, the earlier one has it.
+    for number, walk in reversed(list(enumerate(walks, 1))):
+        measured = walk.measured.any(axis=1)
+        rows = np.searchsorted(frames, walk.frames[measured])
+        numbers[rows], values[:, rows] = number, np.array(list(angle_columns(walk).values()))[:, measured]
+    table = pd.DataFrame(np.vstack([list(times.values()), values]).T, columns=["time_s", *names])
+    table.insert(0, "frame", frames)
+    table.insert(2, "walk", pd.Series(pd.arrays.IntegerArray(numbers, numbers == 0)))
+    return table
 
 
 def read_angle_table(rows: pd.DataFrame, **facts: Any) -> Trajectories:
@@ -86,28 +96,26 @@ def _points_from_angles(
     return np.stack([x, height.to_numpy(float)[:, None, None] + about_hip.imag], axis=-1)
 
 
-def event_table(events: list[Event], walk: Trajectories, number: int, walker: int) -> pd.DataFrame:
+def event_table(walks: Sequence[Trajectories], walkers: Sequence[int]) -> pd.DataFrame:
     """Each row also says how the walk goes, so that the two tables are all that the parameters need."""
-    return pd.DataFrame(
+    rows = [
         {
             "walk": number,
-            "side": [SIDES[event.leg] for event in events],
-            "event": [event.kind for event in events],
-            "frame": [round(event.frame, 3) for event in events],
-            "time_s": [round(event.clock, 5) if walk.timed else np.nan for event in events],
-            "x_px": [round(event.pixel[0], PIXEL_DECIMALS) for event in events],
-            "y_px": [round(event.pixel[1], PIXEL_DECIMALS) for event in events],
-            "advance": [round(event.advance, HEIGHT_DECIMALS) for event in events],
-            "contact": pd.Series([event.contact or np.nan for event in events], dtype=object),
+            "side": SIDES[event.leg],
+            "event": event.kind,
+            "frame": round(event.frame, 3),
+            "time_s": round(event.clock, 5) if walk.timed else np.nan,
+            "x_px": round(event.pixel[0], PIXEL_DECIMALS),
+            "y_px": round(event.pixel[1], PIXEL_DECIMALS),
+            "advance": round(event.advance, HEIGHT_DECIMALS),
+            "contact": event.contact or np.nan,
             "gait": walk.gait,
             "backwards": bool(walk.backwards),
             "walker": walker,
             "dropped": False,
         }
-    )
-
-
-def on_every_frame(measured: pd.DataFrame, times: dict[int, float]) -> pd.DataFrame:
-    """Give each frame of the recording its row and its own time, measured or not."""
-    table = measured.drop_duplicates("frame").set_index("frame").reindex(pd.Index(list(times), name="frame"))
-    return table.assign(time_s=list(times.values())).reset_index()
+        for number, (walk, walker) in enumerate(zip(walks, walkers, strict=True), 1)
+        for event in find_events(walk)
+    ]
+    columns: dict[str, Any] = {name: [row[name] for row in rows] for name in rows[0]}
+    return pd.DataFrame(columns | {"contact": pd.Series(columns["contact"], dtype=object)})

@@ -83,7 +83,6 @@ def summarised(
     walks: list[Walk], angles: pd.DataFrame, events: pd.DataFrame, height_m: float | None
 ) -> list[Walk]:
     """The walks that the tables hold, with the extent, parameters and cautions that follow from them."""
-    extents = angles.groupby("walk")["frame"].agg(["min", "max"])
     cycles = {one.walk: one for one in split_cycles(angles, events)}
     found = []
     for walk in walks:
@@ -91,7 +90,7 @@ def summarised(
             parameters = pooled_parameters([own], height_m)
             warnings = cautions.cautions(own, walk.side_confidence, parameters["cadence_steps_per_min"])
             warnings += cautions.others(walk.warnings)
-            first, last = map(int, extents.loc[walk.walk].to_numpy())
+            first, last = own.frames
             found.append(
                 replace(walk, first_frame=first, last_frame=last, parameters=parameters, warnings=warnings)
             )

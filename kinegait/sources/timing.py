@@ -63,16 +63,14 @@ def filming_clock(numbers: Ints, times: Floats, repeats: dict[int, float]) -> Fl
 
 def with_repeats(table: pd.DataFrame, repeats: dict[int, float]) -> pd.DataFrame:
     """Give the repeats rows. Pixels are those of the picture shown; the rest, those of the row's time."""
-    added = pd.DataFrame({"frame": list(repeats), "time_s": list(repeats.values())})
-    stamps = pd.concat([table[["frame", "time_s"]], added]).sort_values("frame", ignore_index=True)
-    numbers = table["frame"].to_numpy()
-    full = table.iloc[np.searchsorted(numbers, stamps["frame"], side="right") - 1].reset_index(drop=True)
-    filmed = filming_clock(numbers, table["time_s"].to_numpy(), repeats)
-    shown = filming_clock(stamps["frame"].to_numpy(), stamps["time_s"].to_numpy(), {})
-    columns = dict(full.items())
-    for name in table.select_dtypes("float").columns:
-        if not name.endswith("_px"):
-            held, between = columns[name].to_numpy(), np.interp(shown, filmed, table[name]).round(DECIMALS)
-            # At the edge of what was measured there is nothing to go between.
-            columns[name] = pd.Series(np.where(np.isfinite(held + between), between, held))
-    return pd.DataFrame(columns | dict(stamps.items()))
+    numbers, times = table["frame"].to_numpy(), table["time_s"].to_numpy()
+    order = np.argsort(frames := np.append(numbers, list(repeats)))
+    frames, stamps = frames[order], np.append(times, list(repeats.values()))[order]
+    full = table.iloc[np.searchsorted(numbers, frames, side="right") - 1].reset_index(drop=True)
+    filmed, shown = filming_clock(numbers, times, repeats), filming_clock(frames, stamps, {})
+    moving = np.flatnonzero((table.dtypes == "float64").to_numpy() & ~table.columns.str.endswith("_px"))
+    values, held = table.iloc[:, moving].to_numpy(), full.iloc[:, moving].to_numpy()
+    between = np.transpose([np.interp(shown, filmed, column) for column in values.T]).round(DECIMALS)
+    # At the edge of what was measured there is nothing to go between.
+    full.iloc[:, moving] = np.where(np.isfinite(held + between), between, held)
+    return full.assign(frame=frames, time_s=stamps)
