@@ -38,13 +38,19 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cpu_s(function, repeats=2):
-    times = []
-    for _ in range(repeats):
+def timed(function):
+    def cpu_s(argument):
         start = time.process_time()
-        function()
-        times.append(time.process_time() - start)
-    return min(times)
+        function(argument)
+        return time.process_time() - start
+
+    return cpu_s
+
+
+def in_turn(inputs, *measures, rounds=2):
+    """Each measure's total over the inputs. They take turns, since a shared machine's pace drifts."""
+    costs = [[measure(item) for measure in measures] for _ in range(rounds) for item in inputs]
+    return np.sum(costs, axis=0) / rounds
 
 
 def process(*call, **environment):
@@ -62,10 +68,6 @@ def process(*call, **environment):
     if done.returncode:
         sys.exit(done.stderr)
     return Cost(*map(float, done.stdout.split()[-3:])), done.stdout
-
-
-def best(measure, repeats=3):
-    return Cost(*np.min([measure() for _ in range(repeats)], axis=0))
 
 
 def extract_command(*arguments, **environment):
@@ -129,60 +131,81 @@ class Bench:
         paths = sorted(path for pattern in patterns for path in self.data.glob(pattern))
         return [part[0] for part in np.array_split(paths, min(count or self.clips, len(paths)))]
 
-    def ours_s(self, sources, **options):
-        """For each source that gives a result: a refusal may be quick. The first run loads the kernels."""
-        times = {}
+    def measurable(self, sources, **options):
+        """Those that give a result, since a refusal may be quick. This also loads the kernels."""
         for source in sources:
             try:
-                times[source] = cpu_s(lambda source=source: kinegait.extract(source, **options))
+                kinegait.extract(source, **options)
+                yield source
             except kinegait.NoWalkError:
                 print(f"left out, as it was refused: {source.relative_to(source.parents[1])}")
-        return times
+
+    def peer_s(self, video):
+        """By the peer's own clock, which starts after its imports."""
+        said = process(*self.peer_call, video, self.scratch / "peer.csv")[1]
+        return float(re.search(r"CPU ([\d.]+) s", said)[1])
 
     def against_peer(self, what, videos, target):
-        if not (ours := self.ours_s(videos)):
+        if not (videos := list(self.measurable(videos))):
             print(f"{what}: not measured, as every clip was refused")
             return
-        # The peer's own clock starts after its imports.
-        said = "".join(process(*self.peer_call, video, self.scratch / "peer.csv")[1] for video in ours)
-        frames = sum(map(int, re.findall(r"(\d+) frames,", said)))
-        rate, peer = (
-            frames / sum(ours.values()),
-            frames / sum(map(float, re.findall(r"CPU ([\d.]+) s", said))),
+        ours, decoding, peer = in_turn(videos, timed(kinegait.extract), timed(decode), self.peer_s)
+        frames = sum(map(decode, videos))
+        details = (
+            f"{frames / ours:.0f} against {frames / peer:.0f} frames per CPU second, {len(videos)} clips; "
+            f"decoding alone {frames / decoding:.0f}"
         )
-        details = f"{rate:.0f} against {peer:.0f} frames per CPU second, {len(ours)} clips"
-        show(f"{what}: times the peer", rate / peer, f">= {target}", details)
+        show(f"{what}: times the peer", peer / ours, f">= {target}", details)
 
     def videos(self):
         self.against_peer("rendered, 640 x 360", self.find("rendered/normal_*/video.mp4"), 8)
         self.against_peer("lab, 960 x 540", self.find("lab/*.mp4", "footage/measure/lab_*"), 6)
-        self.against_peer(
-            "1080p", self.find("footage/measure/phone_1080p*", "footage/measure/phone_one_stride_*"), 3
-        )
+        # At this size the bit rate decides, through the cost of decoding.
+        self.against_peer("1080p, 4 Mbit/s", self.find("footage/measure/phone_1080p*"), 3)
+        self.against_peer("1080p, 20 Mbit/s", self.find("footage/measure/phone_one_stride_*"), 3)
 
     def new_paths(self):
         for what, pattern in NEW_PATHS.items():
             self.against_peer(what, self.find(pattern, count=max(1, self.clips // 2)), 2)
 
     def silhouettes(self):
-        ours = self.ours_s(self.find("casia_c/*/f*", count=10 * self.clips), fps=25)
-        images = [str(image) for folder in ours for image in folder.glob("*.png")]
-        reading, total = cpu_s(lambda: [cv2.imread(image).shape for image in images]), sum(ours.values())
-        details = f"{len(images) / total:.0f} frames per CPU second, {len(ours)} folders"
+        folders = list(self.measurable(self.find("casia_c/*/f*", count=10 * self.clips), fps=25))
+        images = {folder: [str(image) for image in folder.glob("*.png")] for folder in folders}
+        total, reading = in_turn(
+            folders,
+            timed(lambda folder: kinegait.extract(folder, fps=25)),
+            timed(lambda folder: [cv2.imread(image).shape for image in images[folder]]),
+        )
+        details = (
+            f"{sum(map(len, images.values())) / total:.0f} frames per CPU second, {len(folders)} folders"
+        )
         show("silhouettes: times cv2.imread", total / reading, "<= 4", details)
 
     def processes(self):
-        video = self.find("rendered/normal_*/video.mp4")[0]
-        peer = best(lambda: process(*self.peer_call, video, self.scratch / "peer.csv")[0], 2)
-        for options, target in (([], 0.4), (["--report"], 0.6), (["--overlay"], 0.6)):
-            ours = best(lambda options=options: extract_command(video, *options))
+        videos, targets = (
+            self.find("rendered/normal_*/video.mp4"),
+            {"": 0.4, "--report": 0.6, "--overlay": 0.6},
+        )
+        extract_command(videos[0], "--report", "--overlay")
+        peer, *costs = in_turn(
+            videos,
+            lambda video: process(*self.peer_call, video, self.scratch / "peer.csv")[0],
+            *(lambda video, option=option: extract_command(video, *option.split()) for option in targets),
+            rounds=1,
+        ) / len(videos)
+        for (option, target), ours in zip(targets.items(), costs, strict=True):
+            ours, theirs = Cost(*ours), Cost(*peer)
             details = (
-                f"{ours.cpu_s:.2f} against {peer.cpu_s:.2f} CPU s; by the clock "
-                f"{ours.wall_s / peer.wall_s:.2f}: {ours.wall_s:.2f} against {peer.wall_s:.2f} s"
+                f"{ours.cpu_s:.2f} against {theirs.cpu_s:.2f} CPU s; by the clock "
+                f"{ours.wall_s / theirs.wall_s:.2f}: {ours.wall_s:.2f} against {theirs.wall_s:.2f} s"
             )
-            what = f"{' '.join(['one process', *options])}: of the peer's"
-            show(what, ours.cpu_s / peer.cpu_s, f"<= {target}", details)
-        print(f"--help: {best(lambda: process(*KINEGAIT, '--help')[0]).cpu_s:.2f} CPU s")
+            show(
+                f"one process {option}".strip() + ": of the peer's",
+                ours.cpu_s / theirs.cpu_s,
+                f"<= {target}",
+                details,
+            )
+        print(f"--help: {process(*KINEGAIT, '--help')[0].cpu_s:.2f} CPU s")
 
     def phones(self):
         video = self.data / "lab/lab_floor_shadow_d1.mp4"
@@ -191,15 +214,20 @@ class Bench:
             reencode(video, self.scratch / name, (1920, 1080), "libx265", "yuv420p10le", name == "hlg.mp4")
             for name in ("hlg.mp4", "plain.mp4")
         )
-        ours = self.ours_s([large, hdr, plain])
         # OpenCV would tone-map HLG, which makes an easy yardstick. Its untagged twin is the fair one.
-        for what, video, twin in (("4K", large, large), ("1080p HLG", hdr, plain)):
-            if video in ours:
-                decoding = cpu_s(lambda twin=twin: decode(twin), 1)
-                details = f"{ours[video]:.2f} against {decoding:.2f} CPU s"
-                show(f"{what}: times its decoding", ours[video] / decoding, "<= 2", details)
-        if hdr in ours and plain in ours:
-            print(f"HLG against the same walk without it: {ours[hdr] / ours[plain]:.2f}")
+        costs = {}
+        for what, video, twin in (("4K", large, large), ("1080p HLG", hdr, plain), ("", plain, plain)):
+            ours, decoding = costs[video] = in_turn(
+                [*self.measurable([video])], timed(kinegait.extract), lambda _, twin=twin: timed(decode)(twin)
+            )
+            if what:
+                show(
+                    f"{what}: times its decoding",
+                    ours / decoding,
+                    "<= 2",
+                    f"{ours:.2f} against {decoding:.2f} CPU s",
+                )
+        print(f"HLG against the same walk without it: {costs[hdr][0] / costs[plain][0]:.2f}")
 
     def lengths(self):
         passing = self.find("rendered/normal_*/video.mp4")[0]
@@ -207,7 +235,7 @@ class Bench:
         treadmill = simulate(treadmill=True, duration_s=600, size=(160, 150), height_px=120).masks
         # Start-up is a whole process less the same work in this one.
         extract_command(passing)
-        start_up = extract_command(passing).cpu_s - cpu_s(lambda: kinegait.extract(passing))
+        start_up = extract_command(passing).cpu_s - timed(kinegait.extract)(*self.measurable([passing]))
 
         def passes(times):
             return extract_command(repeat_video(passing, self.scratch / "long.mp4", 6 * times))
@@ -241,7 +269,7 @@ if __name__ == "__main__":
     parser.add_argument("shared", type=Path)
     parser.add_argument("python")
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
-    parser.add_argument("--clips", type=int, default=4, help="of each kind, for each rate (default: 4)")
+    parser.add_argument("--clips", type=int, default=6, help="of each kind, for each rate (default: 6)")
     args = parser.parse_args()
     # As in a worker of a batch.
     cv2.setNumThreads(1)

@@ -22,5 +22,6 @@ def averaged(values: Floats, sd: float, weights: Floats | None = None) -> Floats
 
 def smoothed(clock: Floats, values: Floats, sd: float) -> Floats:
     """[frame] values that rise or fall steadily, averaged without flattening their ends."""
-    trend = np.polyval(np.polyfit(clock, values, 1), clock)
+    about = clock - clock.mean()
+    trend = values.mean() + about * (about @ values / (about @ about))
     return trend + averaged(values - trend, sd)

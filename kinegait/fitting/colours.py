@@ -4,6 +4,7 @@ import numpy as np
 
 from kinegait.compiled import kernel
 from kinegait.conventions import Complexes, Floats, Image, Ints
+from kinegait.prefetching import prefetch
 
 
 def colours_at(crops: Image, frames: Ints, pixels: Complexes) -> Floats:
@@ -19,6 +20,9 @@ def _interpolate(crops: Image, frames: Ints, pixels: Complexes) -> Floats:
     _, rows, columns, _ = crops.shape
     flat = crops.reshape(-1)
     for frame in range(len(pixels)):
+        for pixel in pixels[frame]:
+            for row in range(int(pixel.imag), int(pixel.imag) + 2):
+                prefetch(crops, 3 * ((frames[frame] * rows + row) * columns + int(pixel.real)))
         for point in range(pixels.shape[1]):
             x, y = pixels[frame, point].real, pixels[frame, point].imag
             if 0 <= x < columns - 1 and 0 <= y < rows - 1:

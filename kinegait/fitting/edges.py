@@ -8,6 +8,7 @@ from kinegait.compiled import kernel
 from kinegait.conventions import Complexes, Floats, Image, Ints
 from kinegait.fitting.fit import Fit
 from kinegait.model import OUTLINE
+from kinegait.prefetching import prefetch
 from kinegait.silhouettes import CERTAIN
 
 # What the search along a normal came to.
@@ -57,6 +58,9 @@ def _search(
     spans = np.empty((evidence.shape[1], 2, LANES), single)
     for frame in range(len(pixels)):
         crop, steps = evidence[rows[frame]], int(min(reach * scales[frame], MOST_STEPS)) + 1
+        for pixel in pixels[frame]:
+            for row in range(int(pixel.imag) - 1, int(pixel.imag) + 3):
+                prefetch(crop, row * crop.shape[1] + int(pixel.real))
         _fill_spans(spans, pixels[frame])
         for vertex, owners in enumerate(OWNERS):
             if owners == 0:

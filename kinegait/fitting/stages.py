@@ -26,7 +26,7 @@ from kinegait.silhouettes import Pass, Silhouettes
 # The gap, in body heights, that each round takes for noise: to find the legs, to tell the near one, and
 # to measure them.
 FINDING, TELLING, MEASURING = (0.016, 0.01, 0.008), (0.0055, 0.005, 0.005), (0.004, 0.0035, 0.0035, 0.0035)
-# Frames to a cycle that are enough for finding the legs, and for the rest.
+# Frames to a cycle that are enough for finding the legs and the near one, and for measuring.
 ROUGH_FRAMES, FINE_FRAMES = 12, 24
 # While the legs are being found, strides may differ this many times more than usual.
 FINDING_LOOSENESS = 2.5
@@ -92,7 +92,7 @@ def fit_pass(
     fit, covered = trial.fit.retimed(OwnCycle.phase_for(trial.fit)), trial.support.covered
     terms: list[Term] = [OnOutline(silhouettes.evidence, covered), on_floor, usual_camera]
     terms.append(OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit)))
-    fit, solution = solve(fit, [*terms, UsualBody()], TELLING, FINE_FRAMES)
+    fit, solution = solve(fit, [*terms, UsualBody()], TELLING, ROUGH_FRAMES)
     cues, strangeness = side_cues(fit, solution, silhouettes.colours), body.strangeness(fit.shape)
 
     # In doubt, the legs' planes are kept closer together.

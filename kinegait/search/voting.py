@@ -76,32 +76,50 @@ def vote(sums: Floats, spans: Ints, shifts: Ints) -> Floats:
 
     `sums` is as from `SideView.sums`, `spans` [pose, leg, row, part, first | end], and `shifts` in columns.
     """
-    poses, _, rows, _, _ = spans.shape
-    last, frames = sums.shape[1] - 1, sums.shape[2]
-    votes = np.zeros((poses, len(shifts), frames), single)
-    for pose, row in np.ndindex(poses, rows):
-        a, b = _in_order(_span(spans, pose, 0, row, 0), _span(spans, pose, 1, row, 0))
-        c, d = _in_order(_span(spans, pose, 0, row, 1), _span(spans, pose, 1, row, 1))
+    votes = np.zeros((len(spans), len(shifts), sums.shape[2]), single)
+    runs, last = np.zeros((spans[0].size // 2 + 4, 3), np.int64), sums.shape[1] - 1
+
+    def ends(run: int, shift: int) -> tuple[Floats, Floats]:
+        row, first, end = runs[run, 0], runs[run, 1] + shift, runs[run, 2] + shift
+        return sums[row, min(max(first, 0), last)], sums[row, min(max(end, 0), last)]
+
+    for pose in range(len(spans)):
+        count = _runs(spans[pose], runs)
+        for number, shift in enumerate(shifts):
+            own = votes[pose, number]
+            # Four runs at a time, since a loop this short takes longer to start than to finish.
+            for run in range(0, count, 4):
+                (a, b), (c, d) = ends(run, shift), ends(run + 1, shift)
+                (e, f), (g, h) = ends(run + 2, shift), ends(run + 3, shift)
+                for at in range(len(own)):
+                    own[at] += b[at] - a[at] + d[at] - c[at] + f[at] - e[at] + h[at] - g[at]
+    return votes
+
+
+@kernel
+def _runs(spans: Ints, runs: Ints) -> int:
+    """Fill [run, row | first | end] with the cells that one pose covers, each once. Empty runs follow."""
+    count = 0
+    for row in range(spans.shape[1]):
+        a, b = _in_order(_span(spans, 0, row, 0), _span(spans, 1, row, 0))
+        c, d = _in_order(_span(spans, 0, row, 1), _span(spans, 1, row, 1))
         (a, c), (b, d) = _in_order(a, c), _in_order(b, d)
         b, c = _in_order(b, c)
-        # Each span starts where those before it end, so that no cell votes twice.
         covered = -COLUMNS
         for first, end in (a, b, c, d):
             first, covered = max(first, covered), max(end, covered)
-            for shift in range(len(shifts) * (first < end)):
-                left = np.uint32(min(max(first + shifts[shift], 0), last))
-                right = np.uint32(min(max(end + shifts[shift], 0), last))
-                for frame in range(frames):
-                    votes[pose, shift, frame] += sums[row, right, frame] - sums[row, left, frame]
-    return votes
+            runs[count, 0], runs[count, 1], runs[count, 2] = row, first, end
+            count += first < end
+    runs[count : count + 4] = 0
+    return count
 
 
 Span = tuple[int, int]
 
 
 @kernel
-def _span(spans: Ints, pose: int, leg: int, row: int, part: int) -> Span:
-    return int(spans[pose, leg, row, part, 0]), int(spans[pose, leg, row, part, 1])
+def _span(spans: Ints, leg: int, row: int, part: int) -> Span:
+    return int(spans[leg, row, part, 0]), int(spans[leg, row, part, 1])
 
 
 @kernel

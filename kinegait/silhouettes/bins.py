@@ -42,12 +42,10 @@ class _Bins:
 
     def density(self, counts: Floats, unlearnt: Floats) -> Floats:
         """Overwrites `counts` [band, group * (smooth | sharp) * bin]. `unlearnt` is added to each group."""
-        flat = counts.reshape(-1)
         # Each count spills into its neighbours along the three axes, and into the bands above and below.
-        for stride in (*self._strides, counts.shape[1]):
-            _spill(flat, stride)
-        groups = counts.reshape(-1, 2, self.size)
-        _normalise(groups, np.broadcast_to(unlearnt, groups.shape[1:]).copy(), 1 / self.volumes)
+        _spill(counts.reshape(-1), np.array([*self._strides, counts.shape[1]]))
+        groups = counts.reshape(-1, 2 * self.size)
+        _normalise(groups, np.resize(unlearnt, groups.shape[1]), np.tile(1 / self.volumes, 2))
         return counts
 
     def shares(self, density: Floats) -> Floats:
@@ -103,25 +101,28 @@ class Binned:
 
 
 @kernel
-def _spill(counts: Floats, stride: int) -> None:
-    before, up, down = counts.copy(), counts[stride:], counts[:-stride]
-    above = before[stride:]
-    for at in range(len(up)):
-        up[at] += np.float32(SPILL) * before[at]
-    for at in range(len(down)):
-        down[at] += np.float32(SPILL) * above[at]
+def _spill(counts: Floats, strides: Ints) -> None:
+    """In place, by each of an even number of strides."""
+    before, after = counts, np.empty_like(counts)
+    for stride in strides:
+        lower, own, higher, inner = before, before[stride:], before[2 * stride :], after[stride:]
+        for at in range(len(higher)):
+            inner[at] = own[at] + np.float32(SPILL) * (lower[at] + higher[at])
+        for at in range(stride):
+            after[at] = before[at] + np.float32(SPILL) * own[at]
+            after[-1 - at] = before[-1 - at] + np.float32(SPILL) * before[-1 - at - stride]
+        before, after = after, before
 
 
 @kernel
 def _normalise(groups: Floats, unlearnt: Floats, per_volume: Floats) -> None:
-    for group in groups:
-        total = np.float32(10)
-        for count in group.ravel():
-            total += count
+    for number in range(len(groups)):
+        group, total = groups[number], np.float32(10)
+        for at in range(len(group)):
+            total += group[at]
         share = np.float32(1) / total
-        for half in range(len(group)):
-            for at in range(len(per_volume)):
-                group[half, at] = (group[half, at] * share + unlearnt[half, at]) * per_volume[at]
+        for at in range(len(group)):
+            group[at] = (group[at] * share + unlearnt[at]) * per_volume[at]
 
 
 @kernel

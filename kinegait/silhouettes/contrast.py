@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from kinegait.compiled import kernel
-from kinegait.conventions import Image
+from kinegait.conventions import Image, Ints
 from kinegait.silhouettes.background import Background
 
 # In grey levels: what sensor noise and compression leave in a thumbnail.
@@ -67,10 +67,27 @@ def _row_gain(seen: Image, scenery: Image) -> float:
 
 def as_foreground(contrast: Image) -> Image:
     """Contrast as a weight from 0 to 255, relative to that of the clearest things in each frame."""
-    foreground, levels = np.empty_like(contrast), np.arange(256.0)
-    for picture, result in zip(contrast, foreground, strict=True):
-        mass = np.cumsum(cv2.calcHist([picture[::2]], [0], None, [256], [0, 256]).ravel() * levels)
-        typical = max(int(np.searchsorted(mass, mass[-1] / 2)), 3 * NOISE)
+    foreground = np.empty_like(contrast)
+    for picture, result, middle in zip(
+        contrast, foreground, _weighted_medians(contrast).tolist(), strict=True
+    ):
         slope = 255 / (CLEAR - FAINT)
-        cv2.addWeighted(picture, slope / typical, picture, 0, -slope * FAINT, result)
+        cv2.addWeighted(picture, slope / max(middle, 3 * NOISE), picture, 0, -slope * FAINT, result)
     return foreground
+
+
+@kernel
+def _weighted_medians(contrast: Image) -> Ints:
+    """[frame] the level up to which half of all contrast lies. Every other row will do."""
+    medians, mass = np.zeros(len(contrast), np.int64), np.empty(256, np.int64)
+    for frame in range(len(contrast)):
+        mass[:] = 0
+        for row in range(0, contrast.shape[1], 2):
+            for level in contrast[frame, row]:
+                if level:
+                    mass[level] += level
+        remaining = sum(mass) / 2
+        while remaining > 0:
+            medians[frame] += 1
+            remaining -= mass[medians[frame]]
+    return medians

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from kinegait.compiled import kernel
-from kinegait.conventions import Image
+from kinegait.conventions import Image, Ints
+from kinegait.prefetching import prefetch
 from kinegait.silhouettes.model import CERTAIN
 
 single = np.float32
@@ -18,6 +19,8 @@ PURE_DEPTH = 1.5
 HUE_WEIGHT = single(0.25)
 # In grey levels: the contrast at which unmixing is trusted as much as the classifier.
 EVEN_CONTRAST = single(15)
+# Cells of the outline are fetched this many ahead, which is some rows.
+PREFETCHED = 48
 
 
 @kernel
@@ -54,7 +57,22 @@ def unmix(
 
     `known` says where there is `scenery`. These three are in cells of one or two pixels.
     """
-    _unmix(crop, scenery, known, mask, cv2.GaussianBlur(mask, (3, 3), 0), told, first, evidence)
+    blurred = cv2.GaussianBlur(mask, (3, 3), 0)
+    _unmix(crop, scenery, known, mask, blurred, told, first, evidence)
+
+
+@kernel
+def _on_outline(blurred: Image, told: Image, first: int) -> Ints:
+    """[cell, row | column] without a branch, which would be guessed wrong at each of them."""
+    cells, count = np.empty((blurred.size, 2), np.int32), np.uint64(0)
+    for row in range(first + 1, len(blurred) - 1):
+        shares, flags = blurred[row], told[row]
+        for column in range(1, len(shares) - 1):
+            cells[count, 0], cells[count, 1] = row, column
+            count += np.uint64(
+                (np.uint8(shares[np.uint32(column)] - 24) <= 207) & (flags[np.uint32(column)] != 0)
+            )
+    return cells[:count]
 
 
 @kernel
@@ -71,46 +89,48 @@ def _unmix(
     rows, columns = evidence.shape
     cell = rows // mask.shape[0]
     depth, halve = PURE_DEPTH + cell / 2, cell - 1
-    for cell_row in range(first + 1, mask.shape[0] - 1):
-        shares = blurred[cell_row]
-        for cell_column in range(1, mask.shape[1] - 1):
-            share = shares[np.uint32(cell_column)]
-            if np.uint8(share - 24) > 207 or not told[cell_row, cell_column]:
-                continue
-            inward_x = float(shares[cell_column + 1]) - float(shares[cell_column - 1])
-            inward_y = float(blurred[cell_row + 1, cell_column]) - float(blurred[cell_row - 1, cell_column])
-            length = np.sqrt(inward_x**2 + inward_y**2)
-            if length < 20:
-                continue
-            inward_x, inward_y = inward_x / length, inward_y / length
-            inside = 2 * cell * (share / 255 - 0.5)
-            y, x = (cell_row + 0.5) * cell, (cell_column + 0.5) * cell
-            in_row = min(max(int(y + (depth - inside) * inward_y), 0), rows - 1)
-            in_column = min(max(int(x + (depth - inside) * inward_x), 0), columns - 1)
-            out_row = min(max(int(y - (depth + inside) * inward_y), 0), rows - 1)
-            out_column = min(max(int(x - (depth + inside) * inward_x), 0), columns - 1)
-            within, without = (in_row >> halve, in_column >> halve), (out_row >> halve, out_column >> halve)
-            is_known = known[cell_row, cell_column] and known[without]
-            if not (mask[within] and told[within] and told[without]) or (mask[without] and not is_known):
-                continue
-            # The scenery behind the outline lies in the same shadow as that just outside it.
-            pure, beside, shade = (
-                _colour(crop, in_row, in_column),
-                _colour(crop, out_row, out_column),
-                single(1),
-            )
-            if is_known and not mask[without]:
-                lit = _light(*_colour(scenery, out_row, out_column))
-                shade = (_light(*beside) + single(4)) / (lit + single(4))
-            for row in range(cell_row * cell, (cell_row + 1) * cell):
-                for column in range(cell_column * cell, (cell_column + 1) * cell):
-                    behind = _colour(scenery, row, column) if is_known else beside
-                    seen, full = _less(_colour(crop, row, column), behind, shade), _less(pure, behind, shade)
-                    along, squared = _dot(seen, full), _dot(full, full)
-                    covered = single(CERTAIN) * (single(2) * min(max(along, single(0)), squared) - squared)
-                    # The coverage and the classifier's word, weighted by contrast.
-                    at, even = (np.uint32(row), np.uint32(column)), EVEN_CONTRAST * EVEN_CONTRAST
-                    evidence[at] = (covered + even * single(evidence[at])) / (squared + even)
+    cells = _on_outline(blurred, told, first)
+    for number in range(len(cells)):
+        cell_row, cell_column = cells[number, 0], cells[number, 1]
+        ahead = min(number + PREFETCHED, len(cells) - 1)
+        for row in range(cells[ahead, 0] * cell, (cells[ahead, 0] + 1) * cell):
+            prefetch(crop, row * crop.strides[0] + 3 * cell * cells[ahead, 1])
+            prefetch(scenery, row * scenery.strides[0] + 3 * cell * cells[ahead, 1])
+        share = blurred[cell_row, cell_column]
+        inward_x = float(blurred[cell_row, cell_column + 1]) - float(blurred[cell_row, cell_column - 1])
+        inward_y = float(blurred[cell_row + 1, cell_column]) - float(blurred[cell_row - 1, cell_column])
+        length = np.sqrt(inward_x**2 + inward_y**2)
+        if length < 20:
+            continue
+        inward_x, inward_y = inward_x / length, inward_y / length
+        inside = 2 * cell * (share / 255 - 0.5)
+        y, x = (cell_row + 0.5) * cell, (cell_column + 0.5) * cell
+        in_row = min(max(int(y + (depth - inside) * inward_y), 0), rows - 1)
+        in_column = min(max(int(x + (depth - inside) * inward_x), 0), columns - 1)
+        out_row = min(max(int(y - (depth + inside) * inward_y), 0), rows - 1)
+        out_column = min(max(int(x - (depth + inside) * inward_x), 0), columns - 1)
+        within, without = (in_row >> halve, in_column >> halve), (out_row >> halve, out_column >> halve)
+        is_known = known[cell_row, cell_column] and known[without]
+        if not (mask[within] and told[within] and told[without]) or (mask[without] and not is_known):
+            continue
+        # The scenery behind the outline lies in the same shadow as that just outside it.
+        pure, beside, shade = (
+            _colour(crop, in_row, in_column),
+            _colour(crop, out_row, out_column),
+            single(1),
+        )
+        if is_known and not mask[without]:
+            lit = _light(*_colour(scenery, out_row, out_column))
+            shade = (_light(*beside) + single(4)) / (lit + single(4))
+        for row in range(cell_row * cell, (cell_row + 1) * cell):
+            for column in range(cell_column * cell, (cell_column + 1) * cell):
+                behind = _colour(scenery, row, column) if is_known else beside
+                seen, full = _less(_colour(crop, row, column), behind, shade), _less(pure, behind, shade)
+                along, squared = _dot(seen, full), _dot(full, full)
+                covered = single(CERTAIN) * (single(2) * min(max(along, single(0)), squared) - squared)
+                # The coverage and the classifier's word, weighted by contrast.
+                at, even = (np.uint32(row), np.uint32(column)), EVEN_CONTRAST * EVEN_CONTRAST
+                evidence[at] = (covered + even * single(evidence[at])) / (squared + even)
 
 
 Colour = tuple[single, single, single]

@@ -136,7 +136,8 @@ class Segmenter:
     def _evidence(self, odds: Image, is_final: bool = False) -> Image:
         """The odds pixel by pixel."""
         some = odds[:: max(1, len(odds) // SAMPLES)]
-        usual = np.percentile(np.append(some[some > 128], 128), 60) - 128
+        counts = np.cumsum(cv2.calcHist([some.reshape(len(some), -1)], [0], None, [127], [129, 256]))
+        usual = 1 + np.searchsorted(counts, 0.6 * counts[-1])
         gain = CERTAIN / float(np.clip(usual, *np.multiply(SURE, ODDS_UNIT)))
         evidence = recycled(self._colours.shape[:3], np.int8)
         for frame, (cells, visible, result) in enumerate(zip(odds, self._visible, evidence, strict=True)):

@@ -128,14 +128,16 @@ def thumbnail(picture: Image, step: int) -> Image:
     rows, columns = picture.shape[0] // step, picture.shape[1] // step
     if step != 4 or picture.ndim == 2:
         return shrink(picture[: rows * step, : columns * step], (columns, rows))
-    return _quartered(np.ascontiguousarray(picture).reshape(len(picture), -1)).reshape(rows, columns, 3)
+    words = _quartered(np.ascontiguousarray(picture).reshape(len(picture), -1))
+    return cv2.cvtColor(words.view(np.uint8).reshape(rows, columns, 4), cv2.COLOR_BGRA2BGR)
 
 
 @kernel
 def _quartered(picture: Image) -> Image:
-    """The mean of each four by four pixels of [row, column * BGR]. OpenCV takes twice as long."""
-    result = np.empty((picture.shape[0] // 4, picture.shape[1] // 12 * 3), np.uint8)
-    sums, means = np.empty(picture.shape[1], np.uint16), np.empty(picture.shape[1], np.uint8)
+    """The mean of each four by four pixels of [row, column * BGR], in a word. OpenCV takes twice as long."""
+    result = np.empty((picture.shape[0] // 4, picture.shape[1] // 12), np.uint32)
+    sums, means = np.empty(picture.shape[1], np.uint16), np.zeros(picture.shape[1] // 4 * 4, np.uint8)
+    words = means.view(np.uint32)
     for row, line in enumerate(result):
         first, second, third, fourth = (
             picture[4 * row],
@@ -148,7 +150,6 @@ def _quartered(picture: Image) -> Image:
         one, two, three = sums[3:], sums[6:], sums[9:]
         for at in range(len(three)):
             means[at] = np.uint16(sums[at] + one[at] + two[at] + three[at] + 8) >> 4
-        for column in range(len(line) // 3):
-            for channel in range(3):
-                line[np.uint32(3 * column + channel)] = means[np.uint32(12 * column + channel)]
+        for column in range(len(line)):
+            line[column] = words[3 * column]
     return result

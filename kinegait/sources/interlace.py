@@ -12,7 +12,8 @@ from kinegait.sources.stream import Frame, green
 COMB_LEVELS = 16
 # A comb has at least this many teeth in a row, which fine detail in a scene seldom has.
 COMB = np.ones((4, 1), np.uint8)
-COLUMNS_CHECKED = 64
+# Whatever moves is combed frame after frame, so every third will do.
+FRAME_STEP, COLUMNS_CHECKED = 3, 64
 MIN_COMBS = 8
 # Noise and compression change a still pixel by fewer grey levels than this from frame to frame.
 STILL_LEVELS = 10
@@ -22,8 +23,8 @@ NEAR = np.ones((5, 5), np.uint8)
 def deinterlaced(frames: Iterator[Frame], from_the_start: bool) -> Iterator[Frame]:
     """OpenCV does not pass on whether a video is interlaced, so it counts as such from its first comb on."""
     interlaced, before = from_the_start, None
-    for frame in frames:
-        interlaced = interlaced or _is_combed(frame.image)
+    for count, frame in enumerate(frames):
+        interlaced = interlaced or (count % FRAME_STEP == 0 and _is_combed(frame.image))
         yield Frame(frame.number, frame.time_s, _mended(frame.image, before)) if interlaced else frame
         before = frame.image
 
