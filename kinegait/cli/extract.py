@@ -1,5 +1,6 @@
 """`kinegait extract`."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,8 @@ def extract(
     folder, or a manifest (CSV). Inputs whose results are up to date are skipped. A saved result that lies
     in the output folder is corrected in place.
     """
+    # As they load, NumPy and OpenCV each start threads for BLAS, which spin for a while and are never used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from kinegait.batch.extras import check_exports
     from kinegait.batch.output import OutputFolder
     from kinegait.batch.settings import prepare_inputs

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pandas as pd
 
 from kinegait.analysis import Analysis
 from kinegait.conventions import JOINTS, SIDES, Floats, Image
@@ -51,9 +50,10 @@ def overlay_frames(analysis: Analysis, recording: Recording) -> Iterator[Image]:
     """A picture per frame number. Where the input has none, the one before it stays."""
     walks = [(walk, trunk_line(walk, np.ones(2))) for walk in analysis.trajectories]
     rows = {frame: (*walk, row) for walk in walks for row, frame in enumerate(walk[0].frames)}
-    strikes = (
-        analysis.events.query("event == 'heel_strike'").dropna(subset=["x_px", "y_px"]).sort_values("frame")
-    )
+    strikes = analysis.events[analysis.events["event"] == "heel_strike"]
+    strikes = strikes.dropna(subset=["x_px", "y_px"]).sort_values("frame")
+    strike_frames = strikes["frame"].to_numpy()
+    footprints = list(zip(strikes["side"], strikes[["x_px", "y_px"]].to_numpy(), strict=True))
     held: list[Image] = []
     last_number = 0
     for frame in recording.frames():
@@ -62,8 +62,8 @@ def overlay_frames(analysis: Analysis, recording: Recording) -> Iterator[Image]:
         title = f"frame {frame.number}" + (f"  {frame.time_s:.2f} s" if np.isfinite(frame.time_s) else "")
         if frame.number in rows:
             walk, trunk, row = rows[frame.number]
-            first, last = np.searchsorted(strikes["frame"], [walk.frames[0] - 1, frame.number + 0.5])
-            _draw_footprints(picture, strikes[max(first, last - FOOTPRINTS) : last], scale)
+            first, last = np.searchsorted(strike_frames, [walk.frames[0] - 1, frame.number + 0.5])
+            _draw_footprints(picture, footprints[max(first, last - FOOTPRINTS) : last], scale)
             legs, trunk = ((points[row] + 0.5) * scale - 0.5 for points in (walk.pixels, trunk))
             draw_fit(picture, legs, trunk, near_side(walk.facing, analysis.settings.mirrored))
             _draw_panel(picture, title, walk.angles_deg[row].T)
@@ -84,9 +84,9 @@ def _fitted_to_screen(image: Image, pixel_aspect: float) -> tuple[Image, Floats]
     return in_colour(cv2.resize(image, (width, height))), (width, height) / size
 
 
-def _draw_footprints(picture: Image, strikes: pd.DataFrame, scale: Floats) -> None:
-    for side, x, y in zip(strikes["side"], strikes["x_px"], strikes["y_px"], strict=True):
-        arrow = np.rint((x, y) * scale + [(0, 1), (-6, 12), (6, 12)]).astype(np.int32)
+def _draw_footprints(picture: Image, footprints: list[tuple[str, Floats]], scale: Floats) -> None:
+    for side, place in footprints:
+        arrow = np.rint(place * scale + [(0, 1), (-6, 12), (6, 12)]).astype(np.int32)
         cv2.fillConvexPoly(picture, arrow, BGR[side], cv2.LINE_AA)
         cv2.polylines(picture, [arrow], True, WHITE, 1, cv2.LINE_AA)
 

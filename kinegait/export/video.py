@@ -80,7 +80,9 @@ def _key_frames(frames: Iterator[Image]) -> Iterator[Image]:
 
 def _key_frame(frame: Image) -> Image:
     file = io.BytesIO()
-    picture = PIL.Image.fromarray(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB))
+    # Pillow takes four bytes to a pixel as they are, and would copy three.
+    padded = cv2.cvtColor(frame, cv2.COLOR_BGR2RGBA)
+    picture = PIL.Image.frombuffer("RGBX", frame.shape[1::-1], padded, "raw", "RGBX", 0, 1)
     picture.save(file, "webp", method=0, quality=WEBM_QUALITY)
     _, _, chunk = file.getvalue().partition(b"WEBPVP8 ")
     return np.frombuffer(chunk, np.uint8, int.from_bytes(chunk[:4], "little"), 4)[None]
