@@ -72,7 +72,10 @@ def study(clip, sideways):
     _, sides = clip.errors(np.degrees(joint_angles(fit.pose)), silhouettes.frames)
     near = UsualBody(1 if SIDES[sides[0]] == clip.meta["near_side"] else -1)
     terms = [_truth(clip, silhouettes, sides), on_floor, usual_camera, near, OwnCycle.of(fit, 3.0)]
-    fit, _ = solve(fit, [*terms, OnOutline(silhouettes.evidence, NOTHING_COVERED)], TOLERANCES, np.inf)
+    terms.append(OnOutline(silhouettes.evidence, NOTHING_COVERED))
+    # A round at a time, since the pinned joints settle long before the outline does.
+    for tolerance in TOLERANCES:
+        fit, _ = solve(fit, terms, [tolerance], np.inf)
 
     edges = find_edges(silhouettes.evidence, fit, LEAST_REACH)
     weights = edge_weights(edges, TOLERANCES[-1]) * TOLERANCES[-1] ** 2 / len(fit.pose)

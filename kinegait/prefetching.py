@@ -3,7 +3,8 @@
 Each such read would wait for memory in turn. Hinted ahead, they all arrive together.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -11,9 +12,7 @@ from numba.extending import intrinsic
 
 
 @intrinsic
-def prefetch(typing: Any, array: Any, offset: Any) -> Any:
-    """Start loading what lies `offset` bytes into the array. An offset beyond it does no harm."""
-
+def _prefetch(typing: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
         start = builder.bitcast(context.make_array(array)(context, builder, arguments[0]).data, byte)
@@ -23,3 +22,7 @@ def prefetch(typing: Any, array: Any, offset: Any) -> Any:
         builder.call(hint, [builder.gep(start, [arguments[1]]), word(0), word(2), word(1)])
 
     return types.void(array, types.intp), generate
+
+
+# Starts loading what lies so many bytes into the array. An offset beyond it does no harm.
+prefetch = cast(Callable[[Any, Any], None], _prefetch)

@@ -17,6 +17,7 @@ import kinegait
 from kinegait.batch import map_inputs
 from kinegait.cli import main
 from kinegait.cli.extract import extract
+from kinegait.memory import MOST_BYTES, recycled
 from kinegait.simulate import simulate
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
@@ -194,6 +195,20 @@ def test_the_numbers_do_not_depend_on_the_jobs(original, analysis):
     for first, second in zip(alone, together, strict=True):
         if first.ok:
             pd.testing.assert_frame_equal(first.analysis.angles, second.analysis.angles, check_exact=True)
+
+
+def test_a_worker_is_not_replaced_for_the_memory_that_it_keeps(analysis, tmp_path):
+    for number in range(6):
+        replace(analysis, source=str(number)).save(tmp_path / str(number))
+
+    def work(analysis):
+        if int(analysis.source) >= 2:
+            recycled([MOST_BYTES]).fill(1)
+            time.sleep(1.1)  # loky looks once a second
+        return os.getpid()
+
+    outcomes = map_inputs(work, sorted(tmp_path.iterdir()), jobs=2)
+    assert len({outcome.value for outcome in outcomes}) == 2
 
 
 def test_a_workers_death_costs_no_other_input(analysis, tmp_path):

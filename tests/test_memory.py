@@ -9,7 +9,7 @@ from kinegait.memory import LEAST_BYTES, recycled
 
 @pytest.fixture(autouse=True)
 def nothing_spare():
-    memory._spare.clear()
+    memory._blocks.clear()
 
 
 def test_a_block_is_used_again_once_its_last_view_is_gone():
@@ -30,7 +30,7 @@ def test_a_small_array_does_not_tie_up_a_large_block():
 
 
 def test_spare_blocks_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr(memory, "MOST_SPARE_BYTES", 40 * LEAST_BYTES)
+    monkeypatch.setattr(memory, "MOST_BYTES", 40 * LEAST_BYTES)
     for size in (1, 2, 3, 5, 8, 12, 20, 30):
         recycled((size, LEAST_BYTES))
-    assert sum(map(len, memory._spare)) <= memory.HEADROOM * memory.MOST_SPARE_BYTES
+    assert sum(len(block) for block, _ in memory._blocks) <= memory.HEADROOM * memory.MOST_BYTES

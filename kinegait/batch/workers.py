@@ -3,6 +3,7 @@
 joblib and tqdm are imported where they are used, which a single input never reaches.
 """
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -17,6 +18,7 @@ from typing import Any
 
 import cv2
 
+from kinegait import memory
 from kinegait.batch.outcome import Outcome
 from kinegait.errors import InputError, KinegaitError
 from kinegait.sources import Input
@@ -102,6 +104,19 @@ def _attempt_in_worker(item: Input, work: Work, verbose: bool) -> Reply:
     return _attempt(work, item)
 
 
+def _attempt_on_core(*arguments: Any) -> Reply:
+    reply = _attempt_in_worker(*arguments)
+    _freeze_libraries()
+    return reply
+
+
+@cache
+def _freeze_libraries() -> None:
+    """loky collects garbage every second. Among the libraries' objects that takes a tenth of one."""
+    gc.collect()
+    gc.freeze()
+
+
 def _on_cores(work: Work, inputs: Sequence[Input], jobs: int) -> Replies:
     """Each worker is a pool of its own, so that a death takes no other's work with it and has one suspect."""
     waiting = [(position, 1) for position in reversed(range(len(inputs)))]
@@ -137,7 +152,7 @@ def _submit(*arguments: Any) -> tuple[Worker, Future[Reply]]:
                 1, timeout=LINGER_S, env=ONE_THREAD, initializer=_start_worker, initargs=_lifeline()[:1]
             )
         with suppress(BrokenExecutor):  # it died while idle
-            return worker, worker.submit(_attempt_in_worker, *arguments)
+            return worker, worker.submit(_attempt_on_core, *arguments)
 
 
 @cache
@@ -152,6 +167,10 @@ def _start_worker(lifeline: Any) -> None:
             lifeline.recv_bytes()
         os._exit(1)
 
+    from joblib.externals.loky import process_executor
+
+    # loky would take the memory that is kept from one input for the next for a leak, and warn the user.
+    process_executor._MAX_MEMORY_LEAK_SIZE = 4 * memory.MOST_BYTES
     # Ctrl-C reaches the workers too, but stopping them is for the parent to do.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()

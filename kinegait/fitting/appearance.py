@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kinegait.compiled import kernel
 from kinegait.conventions import ANKLE, HIP, KNEE, Bools, Complexes, Floats, Image, Ints
 from kinegait.fitting.colours import colours_at
 from kinegait.fitting.fit import Fit
@@ -43,17 +44,10 @@ def describe_appearance(evidence: Image, fit: Fit, measured: Bools) -> dict[str,
     ends = np.add.outer(1j * (LOWEST + CELL * (np.arange(ROWS) + 0.5)), [REARMOST, REARMOST + COLUMNS * CELL])
     pelvis = fit.pose[:, Pose.PELVIS_X] + 1j * fit.pose[:, Pose.PELVIS_Y]
     ends = fit.view.to_crops(pelvis[:, None] + ends.ravel() * fit.posed.turns[:, Pose.LEAN, None])[frames]
-    back, front = ends[:, ::2, None], ends[:, 1::2, None]
-    pixels = back + (front - back) * (np.arange(COLUMNS) + 0.5) / COLUMNS
-    rows, columns = (np.rint(axis).astype(int) for axis in (pixels.imag, pixels.real))
-    inside = (rows >= 0) & (rows < evidence.shape[1]) & (columns >= 0) & (columns < evidence.shape[2])
-    views = evidence[frames[:, None, None], rows * inside, columns * inside] * inside
-    # What the picture cannot tell drops out, so a pole neither adds to the walker nor takes away.
-    known = views != 0
-    cover = (np.clip(views.astype(np.float32) * (SHARPNESS / CERTAIN), -1, 1) + 1) / 2
-    usual = (cover * known).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    cover, known = _read_cover(evidence, frames, np.ascontiguousarray(ends))
+    usual = cover.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
     usual[known.any(axis=0).mean(axis=1) < LEAST_KNOWN] = np.nan
-    swing = _each_step(np.where(known, cover, usual)[:, ARM_ROWS], fit, frames)
+    swing = _each_step(np.where(known[:, ARM_ROWS], cover[:, ARM_ROWS], usual[ARM_ROWS]), fit, frames)
     lengths = {
         f"{'torso' if band < TORSO_BANDS else 'head'}_{side}_{band:02}": thickness
         for side, band, thickness in _bands(usual, ROWS_PER_BAND)
@@ -62,6 +56,25 @@ def describe_appearance(evidence: Image, fit: Fit, measured: Bools) -> dict[str,
         lengths[f"arm_{side}_{band}_real"] = amplitude.real
         lengths[f"arm_{side}_{band}_imaginary"] = amplitude.imag
     return {name: round(float(length), 5) for name, length in lengths.items()}
+
+
+@kernel
+def _read_cover(evidence: Image, frames: Ints, ends: Complexes) -> tuple[Floats, Bools]:
+    """[frame, row, column] from 0 to 1, between the two `ends` of each row, and whether that is known.
+
+    What the picture cannot tell drops out, so a pole neither adds to the walker nor takes away.
+    """
+    cover = np.zeros((len(frames), ROWS, COLUMNS), np.float32)
+    known = np.zeros(cover.shape, np.bool_)
+    for slot, row in np.ndindex(len(frames), ROWS):
+        back, front = ends[slot, 2 * row], ends[slot, 2 * row + 1]
+        for column in range(COLUMNS):
+            pixel = back + (front - back) * ((column + 0.5) / COLUMNS) + (0.5 + 0.5j)
+            if 0 <= pixel.imag < evidence.shape[1] and 0 <= pixel.real < evidence.shape[2]:
+                seen = evidence[frames[slot], int(pixel.imag), int(pixel.real)]
+                known[slot, row, column] = seen != 0
+                cover[slot, row, column] = (seen != 0) * (min(max(seen * SHARPNESS / CERTAIN, -1), 1) + 1) / 2
+    return cover, known
 
 
 def _each_step(cover: Floats, fit: Fit, frames: Ints) -> Complexes:

@@ -20,10 +20,10 @@ def _interpolate(crops: Image, frames: Ints, pixels: Complexes) -> Floats:
     _, rows, columns, _ = crops.shape
     flat = crops.reshape(-1)
     for frame in range(len(pixels)):
-        for pixel in pixels[frame]:
-            for row in range(int(pixel.imag), int(pixel.imag) + 2):
-                prefetch(crops, 3 * ((frames[frame] * rows + row) * columns + int(pixel.real)))
+        later = min(frame + 1, len(pixels) - 1)
         for point in range(pixels.shape[1]):
+            for row in range(int(pixels[later, point].imag), int(pixels[later, point].imag) + 2):
+                prefetch(crops, 3 * ((frames[later] * rows + row) * columns + int(pixels[later, point].real)))
             x, y = pixels[frame, point].real, pixels[frame, point].imag
             if 0 <= x < columns - 1 and 0 <= y < rows - 1:
                 right, down = np.float32(x - int(x)), np.float32(y - int(y))

@@ -58,13 +58,14 @@ def _search(
     spans = np.empty((evidence.shape[1], 2, LANES), single)
     for frame in range(len(pixels)):
         crop, steps = evidence[rows[frame]], int(min(reach * scales[frame], MOST_STEPS)) + 1
-        for pixel in pixels[frame]:
-            for row in range(int(pixel.imag) - 1, int(pixel.imag) + 3):
-                prefetch(crop, row * crop.shape[1] + int(pixel.real))
+        later = min(frame + 1, len(pixels) - 1)
         _fill_spans(spans, pixels[frame])
         for vertex, owners in enumerate(OWNERS):
             if owners == 0:
                 continue
+            x, y = int(pixels[later, vertex].real), int(pixels[later, vertex].imag)
+            for row in range(y - 2, y + 4):
+                prefetch(evidence, (rows[later] * len(crop) + row) * crop.shape[1] + x)
             pixel, stride = pixels[frame, vertex], normals[frame, vertex] * (reach * scales[frame] / steps)
             last = _sample(crop, pixel)
             way = 1 if last > 0 else -1

@@ -58,10 +58,10 @@ def measure_contrast(picture: Image, expected: Image, known: Image, contrast: Im
 def _row_gain(seen: Image, scenery: Image) -> float:
     """Mains lighting and a rolling shutter make bands, so each row has a little exposure of its own."""
     total, expected = 1, 1
-    for column in range(0, len(seen) // 3, 4):
-        green, was_green = np.int64(seen[3 * column + 1]), np.int64(scenery[4 * column + 1])
-        if abs(green - was_green) < MAX_FLICKER * was_green:
-            total, expected = total + int(green), expected + int(was_green)
+    for column in range(len(seen) // 12):
+        green, was_green = np.int32(seen[12 * column + 1]), np.int32(scenery[16 * column + 1])
+        is_scenery = abs(green - was_green) < np.float32(MAX_FLICKER) * np.float32(was_green)
+        total, expected = total + int(is_scenery * green), expected + int(is_scenery * was_green)
     return total / expected
 
 

@@ -57,8 +57,7 @@ def unmix(
 
     `known` says where there is `scenery`. These three are in cells of one or two pixels.
     """
-    blurred = cv2.GaussianBlur(mask, (3, 3), 0)
-    _unmix(crop, scenery, known, mask, blurred, told, first, evidence)
+    _unmix(crop, scenery, known, mask, cv2.GaussianBlur(mask, (3, 3), 0), told, first, evidence)
 
 
 @kernel

@@ -26,11 +26,13 @@ def scaling(x: float, y: float) -> Floats:
     return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
 
-def shrink(image: Image, size: tuple[int, int]) -> Image:
+def shrink(image: Image, size: tuple[int, int], result: Image | None = None) -> Image:
     """Resize by halving, for which OpenCV has a fast path, and then the rest of the way."""
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_LINEAR)
-    return image if image.shape[1::-1] == size else cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+        if (half := (image.shape[1] // 2, image.shape[0] // 2)) == size:
+            break
+        image = cv2.resize(image, half)
+    return image if result is None and image.shape[1::-1] == size else cv2.resize(image, size, result)
 
 
 def translation(x: ArrayLike, y: ArrayLike) -> Floats:
@@ -76,6 +78,9 @@ def sample(
     for picture, warp, outline, image, view in zip(
         pictures, to_pictures, outlines, images, in_view, strict=True
     ):
-        cv2.warpPerspective(picture, warp, (columns, rows), image, flags, cv2.BORDER_REPLICATE)
+        if (warp[2] == (0, 0, 1)).all():
+            cv2.warpAffine(picture, warp[:2], (columns, rows), image, flags, cv2.BORDER_REPLICATE)
+        else:
+            cv2.warpPerspective(picture, warp, (columns, rows), image, flags, cv2.BORDER_REPLICATE)
         cv2.fillConvexPoly(view, outline.astype(np.int32), 255)
     return images, in_view

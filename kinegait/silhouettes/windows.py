@@ -95,7 +95,9 @@ class Window:
         is_cut = False
         for frame in islice(self._frames, self._capacity + 1 - len(self._stamps)):
             slot = len(self._stamps)
-            self._pictures[slot] = picture = shrink(frame.image, self.size)
+            picture = shrink(frame.image, self.size, self._pictures[slot])
+            # Unlike its copy, the original is still in the processor's cache.
+            picture = frame.image if frame.image.shape == picture.shape else picture
             self._thumbnails[slot] = thumbnail(picture, self.thumbnail_step)
             self._stamps.append((frame.number, frame.time_s))
             if (

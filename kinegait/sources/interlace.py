@@ -11,7 +11,7 @@ from kinegait.sources.stream import Frame, green
 # Where something moves, rows differ from both their neighbours by more grey levels than this.
 COMB_LEVELS = 16
 # A comb has at least this many teeth in a row, which fine detail in a scene seldom has.
-COMB = np.ones((4, 1), np.uint8)
+TEETH = 4
 # Whatever moves is combed frame after frame, so every third will do.
 FRAME_STEP, COLUMNS_CHECKED = 3, 64
 MIN_COMBS = 8
@@ -33,8 +33,10 @@ def _is_combed(image: Image) -> bool:
     above, odd, below = _fields(green(image)[:, :: max(1, image.shape[1] // COLUMNS_CHECKED)].copy())
     brighter = cv2.subtract(odd, cv2.max(above, below))
     darker = cv2.subtract(cv2.min(above, below), odd)
-    combs = cv2.max(cv2.erode(brighter, COMB), cv2.erode(darker, COMB))
-    return int(np.count_nonzero(combs > COMB_LEVELS)) >= MIN_COMBS
+    teeth = np.array([brighter, darker]) > COMB_LEVELS
+    for _ in range(TEETH - 1):
+        teeth = teeth[:, 1:] & teeth[:, :-1]
+    return int(np.count_nonzero(teeth)) >= MIN_COMBS
 
 
 def _mended(image: Image, before: Image | None) -> Image:
