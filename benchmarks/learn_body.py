@@ -20,7 +20,7 @@ from kinegait.fitting import Fit
 from kinegait.fitting.edges import find_edges
 from kinegait.fitting.equations import SHAPE
 from kinegait.fitting.slopes import slopes_in_picture
-from kinegait.fitting.solver import solve
+from kinegait.fitting.solver import Schedule, solve
 from kinegait.fitting.terms.cycle import OwnCycle
 from kinegait.fitting.terms.floor import on_floor
 from kinegait.fitting.terms.outline import LEAST_REACH, NOTHING_COVERED, OnOutline, edge_weights
@@ -72,10 +72,7 @@ def study(clip, sideways):
     _, sides = clip.errors(np.degrees(joint_angles(fit.pose)), silhouettes.frames)
     near = UsualBody(1 if SIDES[sides[0]] == clip.meta["near_side"] else -1)
     terms = [_truth(clip, silhouettes, sides), on_floor, usual_camera, near, OwnCycle.of(fit, 3.0)]
-    terms.append(OnOutline(silhouettes.evidence, NOTHING_COVERED))
-    # A round at a time, since the pinned joints settle long before the outline does.
-    for tolerance in TOLERANCES:
-        fit, _ = solve(fit, terms, [tolerance], np.inf)
+    fit, _ = solve(fit, [*terms, OnOutline(silhouettes.evidence, NOTHING_COVERED)], Schedule(TOLERANCES))
 
     edges = find_edges(silhouettes.evidence, fit, LEAST_REACH)
     weights = edge_weights(edges, TOLERANCES[-1]) * TOLERANCES[-1] ** 2 / len(fit.pose)

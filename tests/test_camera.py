@@ -3,7 +3,7 @@ import pytest
 
 from kinegait.calibration import Camera, Course, find_courses
 from kinegait.calibration.camera import Parameter
-from kinegait.calibration.view import back_project
+from kinegait.calibration.view import back_project, viewpoints
 from kinegait.silhouettes import find_passes
 from kinegait.simulate import simulate
 from kinegait.sources import open_recording
@@ -31,6 +31,11 @@ def test_pixels_lead_back_to_their_points():
     view = ODD.view
     places = (view.to_crops(POINTS) - view.middles[:, None]) / view.unit
     assert back_project(view.matrices[None], np.array([view.barrel]), places)[0] == pytest.approx(POINTS)
+
+
+def test_the_camera_is_where_all_rays_meet():
+    matrices = ODD.view.matrices
+    assert matrices @ np.insert(viewpoints(matrices), 3, 1, axis=1)[..., None] == pytest.approx(0, abs=1e-12)
 
 
 def test_turning_round_changes_no_pixel():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from kinegait.calibration.camera import Parameter
+from kinegait.errors import NoWalkError
 from kinegait.fitting import fit_pass
 from kinegait.fitting.colours import colours_at
 from kinegait.fitting.contours import find_contours
@@ -14,7 +15,7 @@ from kinegait.fitting.drawing import draw_body
 from kinegait.fitting.edges import FOUND, covering_pieces, find_edges
 from kinegait.fitting.equations import POSE, SHAPE, SHARED, Equations
 from kinegait.fitting.slopes import BUILD, CAMERA, GAP, ROW_SIZE, slopes_in_picture
-from kinegait.fitting.solver import solve
+from kinegait.fitting.solver import Schedule, solve
 from kinegait.fitting.spline import Spline
 from kinegait.fitting.terms.cycle import OwnCycle
 from kinegait.fitting.terms.floor import on_floor, sliding
@@ -146,8 +147,32 @@ def test_the_floor_holds_a_planted_foot_that_cannot_be_seen(fitted):
     departure[:, LEGS[:, SHANK]] += 0.03 * np.sin(np.arange(len(departure)) / 2)[:, None]
     start = replace(fit, departure=departure)
     terms = [OnOutline(evidence, NOTHING_COVERED), usual_camera, UsualBody(), OwnCycle.of(start)]
-    free, held = (solve(start, terms + floor, (0.01, 0.006, 0.004), 30)[0] for floor in ([], [on_floor]))
+    free, held = (
+        solve(start, terms + floor, Schedule((0.01, 0.006, 0.004)))[0] for floor in ([], [on_floor])
+    )
     assert sliding(held, fitted.support.measured) < 0.75 * sliding(free, fitted.support.measured)
+
+
+def test_rounds_end_once_the_fit_has_settled(fitted):
+    def rounds(fit):
+        seen = []
+        terms = [OnOutline(fitted.silhouettes.evidence, NOTHING_COVERED), on_floor, usual_camera, UsualBody()]
+        solve(
+            fit, [*terms, OwnCycle.of(fit), lambda *_: seen.append(1)], Schedule([0.006] * 9, settled_deg=1)
+        )
+        return len(seen)
+
+    bent = fitted.fit.departure + 0.08 * (np.arange(POSE) == Pose.SHANK_0)
+    assert rounds(fitted.fit) < rounds(replace(fitted.fit, departure=bent)) < 9
+
+
+@pytest.mark.parametrize("unknown", ["of a knot", "shared"])
+def test_equations_without_a_minimum_are_refused(fitted, unknown):
+    def upside_down(fit, equations, tolerance):
+        (equations.corner if unknown == "shared" else equations.band[3])[0, 0] = -1e12
+
+    with pytest.raises(NoWalkError, match="does not look like a person"):
+        solve(fitted.fit, [usual_camera, UsualBody(), OwnCycle.of(fitted.fit), upside_down], Schedule([0.01]))
 
 
 def test_the_body_file_says_what_it_is_and_reads_back_the_same():

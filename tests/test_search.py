@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from kinegait.calibration import find_courses
+from kinegait.conventions import HEEL, HIP
 from kinegait.search import gather_evidence, template_family
-from kinegait.search.side_view import COLUMNS, HEIGHTS, SideView
-from kinegait.search.voting import gather, tally, vote
+from kinegait.search.reading import Reading, place_cycles
+from kinegait.search.side_view import CELL, COLUMNS, HEIGHTS, SideView
+from kinegait.search.voting import FOOT, SHANK, THIGH, gather, leg_spans, tally, vote
 from kinegait.silhouettes import find_passes
 from kinegait.simulate import simulate
 from kinegait.sources import open_recording
@@ -32,6 +34,22 @@ def test_votes_are_the_evidence_under_either_leg(seed):
     assert vote(view.sums(), spans, shifts) == pytest.approx(
         np.einsum("prsc,rcf->psf", covered, view.evidence), abs=1e-3
     )
+
+
+def test_spans_reach_from_the_first_cell_in_a_disc_to_the_last():
+    points = place_cycles([Reading((one, one), one.stride, 0.6) for one in template_family()[::4]])
+    spans = leg_spans(points, np.full(len(points), 0.9), 1.2)
+    points = (points - points[..., HIP].real.mean(axis=2)[..., None, None]) / 0.9
+    cells = np.add.outer(1j * HEIGHTS, CELL * (np.arange(COLUMNS) + 0.5 - COLUMNS / 2))
+    for part, discs in enumerate((THIGH, SHANK + FOOT)):
+        inside = np.zeros((*points.shape[:3], *cells.shape), bool)
+        for start, end, share, front, radius in discs:
+            bone = points[..., end] - points[..., start]
+            centre = points[..., start] + bone * (share + 1j * front / abs(bone))
+            inside |= abs(cells - centre[..., None, None]) < radius * (1 if start == HEEL else 1.2)
+        between = np.maximum.accumulate(inside, -1) & np.maximum.accumulate(inside[..., ::-1], -1)[..., ::-1]
+        spanned = (spans[..., part, :1] <= np.arange(COLUMNS)) & (np.arange(COLUMNS) < spans[..., part, 1:])
+        assert (spanned != between).sum() < 0.01 * between.sum()
 
 
 @pytest.mark.parametrize("seed", range(6))

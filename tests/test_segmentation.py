@@ -8,6 +8,8 @@ import kinegait
 from kinegait import NoWalkError
 from kinegait.silhouettes import CERTAIN, find_passes
 from kinegait.silhouettes.background import exposure_gain, median
+from kinegait.silhouettes.bins import COLOURS, SPILL
+from kinegait.silhouettes.contrast import as_foreground
 from kinegait.silhouettes.matting import enlarge
 from kinegait.silhouettes.steadying import camera_motion
 from kinegait.silhouettes.warping import corners, transform
@@ -176,6 +178,23 @@ def test_the_fast_thumbnail_and_enlargement_are_opencvs():
     enlarge(odds, told, 2.0, evidence)
     cells = (2 * (odds - 128.0)).clip(-CERTAIN, CERTAIN) * (told > 0)
     np.testing.assert_allclose(evidence, cv2.resize(cells, (86, 52)), atol=0.51)
+
+
+def test_a_density_is_the_counts_spread_over_their_neighbours():
+    counts = np.random.default_rng(0).poisson(0.1, (3, 2 * COLOURS.size)).astype(np.float32)
+    spread = counts.ravel()
+    for stride in (np.prod(COLOURS.shape[1:]), COLOURS.shape[2], 1, counts.shape[1]):
+        padded = np.pad(spread, stride)
+        spread = spread + SPILL * (padded[: -2 * stride] + padded[2 * stride :])
+    spread = spread.reshape(counts.shape)
+    expected = (spread / (spread.sum(axis=1, keepdims=True) + 10) + 1e-6) / np.tile(COLOURS.volumes, 2)
+    np.testing.assert_allclose(COLOURS.density(counts, np.float32([1e-6])), expected, rtol=1e-4)
+
+
+def test_the_foreground_is_relative_to_the_clearest_things_in_its_frame():
+    contrast = np.zeros((3, 20, 30), np.uint8)
+    contrast[:2, :, :5], contrast[0, :, 10:15], contrast[1, :, 10:15] = 12, 40, 200
+    assert as_foreground(contrast)[:, 0, [0, 10, 20]].tolist() == [[255, 255, 0], [0, 255, 0], [0, 0, 0]]
 
 
 def test_the_exposure_is_measured_past_the_walker(walk, frames):

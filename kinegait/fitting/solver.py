@@ -1,6 +1,7 @@
 """Gauss-Newton rounds over a list of residual terms."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,9 +14,6 @@ from kinegait.model.pose import joint_angles
 
 # A term adds its part to the equations. The number is the gap, in body heights, that is taken for noise.
 Term = Callable[[Fit, Equations, float], None]
-# The fit has settled when each joint turns so little that a point this many body heights away moves by less
-# than the last tolerance.
-LEVER = 0.2
 EDGE = np.r_[OUTLINE.edge]
 NOT_A_GAIT = (
     "What moves does not look like a person walking or running, seen from the side: no motion template "
@@ -23,12 +21,23 @@ NOT_A_GAIT = (
 )
 
 
-def solve(
-    fit: Fit, terms: Sequence[Term], tolerances: Sequence[float], frames_per_cycle: float
-) -> tuple[Fit, Solution]:
-    """A round for each tolerance until the fit has settled, and the last round's solution."""
-    thin, shared = fit.thinned(frames_per_cycle), np.zeros(SHARED)
-    for tolerance in tolerances:
+@dataclass(frozen=True)
+class Schedule:
+    """tolerances: one for each round that there may be.
+
+    frames_per_cycle: no more frames are used than it takes to have these.
+    settled_deg: the rounds end when none of the joints turns by more than this, as an RMS over the walk.
+    """
+
+    tolerances: Sequence[float]
+    frames_per_cycle: float = np.inf
+    settled_deg: float = 0.0
+
+
+def solve(fit: Fit, terms: Sequence[Term], schedule: Schedule) -> tuple[Fit, Solution]:
+    """The fit after its rounds, and the last round's solution."""
+    thin, shared = fit.thinned(schedule.frames_per_cycle), np.zeros(SHARED)
+    for tolerance in schedule.tolerances:
         equations = Equations(thin.spline)
         for term in terms:
             term(thin, equations, tolerance)
@@ -39,7 +48,7 @@ def solve(
         thin, shared = thin.moved(solution.knots, solution.shared), shared + solution.shared
         # The first knot and the last two lie beyond the frames.
         turn = np.sqrt(np.square(joint_angles(solution.knots[1:-2])).mean(axis=0).max())
-        if LEVER * turn < tolerances[-1]:
+        if np.degrees(turn) < schedule.settled_deg:
             break
     return fit.moved(thin.departure - fit.departure, shared), solution
 

@@ -11,7 +11,7 @@ from kinegait.fitting.drawing import draw_body
 from kinegait.fitting.fit import Fit
 from kinegait.fitting.rivals import Trial, choose
 from kinegait.fitting.sides import near_log_odds, side_cues
-from kinegait.fitting.solver import Term, solve
+from kinegait.fitting.solver import Schedule, Term, solve
 from kinegait.fitting.support import Support, weigh_support
 from kinegait.fitting.terms.contours import OnContours
 from kinegait.fitting.terms.cycle import OwnCycle
@@ -23,11 +23,11 @@ from kinegait.model import BodyModel, shipped_body
 from kinegait.search import Candidate, Template, gather_evidence, template_family
 from kinegait.silhouettes import Pass, Silhouettes
 
-# The gap, in body heights, that each round takes for noise: to find the legs, to tell the near one, and
-# to measure them.
-FINDING, TELLING, MEASURING = (0.016, 0.01, 0.008), (0.0055, 0.005, 0.005), (0.004, 0.0035, 0.0035, 0.0035)
-# Frames to a cycle that are enough for finding the legs and the near one, and for measuring.
-ROUGH_FRAMES, FINE_FRAMES = 12, 24
+# The rounds to find the legs, to tell the near one, and to measure them. Most walks settle in two of each.
+# Measuring goes on a little longer than the angles need, since the shape settles later.
+FINDING = Schedule((0.016, 0.01, 0.008, 0.008, 0.008, 0.008), frames_per_cycle=12, settled_deg=2.3)
+TELLING = Schedule((0.0055, 0.005, 0.005), frames_per_cycle=12, settled_deg=1.4)
+MEASURING = Schedule((0.004, 0.0035, 0.0035, 0.0035), frames_per_cycle=24, settled_deg=0.65)
 # While the legs are being found, strides may differ this many times more than usual.
 FINDING_LOOSENESS = 2.5
 # Below this, the first segmentation may have misled the camera and the search, so they are done again.
@@ -92,14 +92,14 @@ def fit_pass(
     fit, covered = trial.fit.retimed(OwnCycle.phase_for(trial.fit)), trial.support.covered
     terms: list[Term] = [OnOutline(silhouettes.evidence, covered), on_floor, usual_camera]
     terms.append(OwnCycle.of(fit, OwnCycle.of(fit).looseness_for(fit)))
-    fit, solution = solve(fit, [*terms, UsualBody()], TELLING, ROUGH_FRAMES)
+    fit, solution = solve(fit, [*terms, UsualBody()], TELLING)
     cues, strangeness = side_cues(fit, solution, silhouettes.colours), body.strangeness(fit.shape)
 
     # In doubt, the legs' planes are kept closer together.
     terms.append(UsualBody(nearness=float(np.tanh(near_log_odds(cues) / 2)), firm=True))
     if silhouettes.colours is not None:
         terms.append(OnContours(silhouettes.colours, covered))
-    fit, solution = solve(fit, terms, MEASURING, FINE_FRAMES)
+    fit, solution = solve(fit, terms, MEASURING)
     support = weigh_support(fit, silhouettes, silhouettes.colours)
     return FittedPass(
         silhouettes,
@@ -119,9 +119,7 @@ def _find_legs(
     def attempt(candidate: Candidate) -> Trial:
         fit = Fit.start(candidate, body)
         terms: list[Term] = [OnOutline(silhouettes.evidence, NOTHING_COVERED), on_floor, usual_camera]
-        fit, solution = solve(
-            fit, [*terms, OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING, ROUGH_FRAMES
-        )
+        fit, solution = solve(fit, [*terms, OwnCycle.of(fit, FINDING_LOOSENESS), UsualBody()], FINDING)
         return Trial(fit, solution, weigh_support(fit, silhouettes))
 
     candidates = gather_evidence(silhouettes, find_courses(silhouettes), family)

@@ -10,7 +10,7 @@ from kinegait.model.pose import joint_angles
 DRAWS = 48
 # For hip, knee and ankle. The solver's own doubt counts this many times, since neighbouring vertices and
 # frames err together, and this many degrees are added for where the joints lie within the flesh.
-INFLATION, UNSEEN_DEG = np.array([2.0, 2.0, 1.9]), np.array([1.0, 1.5, 0.8])
+INFLATION, UNSEEN_DEG = np.array([2.1, 2.05, 1.9]), np.array([1.0, 1.5, 0.8])
 # Under this confidence the fit may have lost the leg, which the solver does not know.
 USUAL_CONFIDENCE = 0.68
 

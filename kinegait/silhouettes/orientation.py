@@ -26,7 +26,7 @@ WIDER, LIVELIER = 1.2, 2.0
 
 def turn_to_upright(detections: Detections, sees_everyone: bool) -> float:
     """By how many degrees to turn the picture clockwise. Unless `sees_everyone`, the walker must travel."""
-    areas = np.count_nonzero(detections.foreground[:, ::2, ::2] > 127, axis=(1, 2))
+    areas = np.array([np.count_nonzero(each) for each in detections.foreground[:, ::2] > 127]) / 2
     full = np.flatnonzero(areas > max(0.6 * np.percentile(areas, 90), 5))
     if len(full) < MIN_SIGHTINGS:
         return 0.0
