@@ -14,9 +14,9 @@ MOST_OBLIQUE_DEG = 38
 # The share of the legs' silhouette that the best template must win, and of its outline that must meet an
 # edge.
 LEAST_VOTES, LEAST_AGREEMENT = 0.08, 0.5
-# Real people, in coats and with rucksacks too, stay under two thirds of each: the strangeness of their shape,
+# Real people, in coats and with rucksacks too, stay well under each of these: the strangeness of their shape,
 # the share of their trunk that is buried in the silhouette, and how fast their planted feet seem to slide.
-MOST_STRANGE, MOST_TRUNK_BURIED, MOST_SLIDING = 4.0, 0.5, 0.35
+MOST_STRANGE, MOST_TRUNK_BURIED, MOST_SLIDING = 4.0, 0.46, 0.35
 LEAST_FRAMES = 4
 # Two steps, less the little that a clip trimmed by eye may lack.
 LEAST_CYCLES = 0.7

@@ -1,7 +1,7 @@
 """One pass through the stages, from its silhouettes to the fitted body."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from kinegait.search import Candidate, Template, gather_evidence, template_famil
 from kinegait.silhouettes import Pass, Silhouettes
 
 # The rounds to find the legs, to tell the near one, and to measure them. Most walks settle in two of each.
-# Measuring goes on a little longer than the angles need, since the shape settles later.
+# Measuring goes on a little longer than the angles need, since the shape settles last.
 FINDING = Schedule((0.016, 0.01, 0.008, 0.008, 0.008, 0.008), frames_per_cycle=12, settled_deg=2.3)
 TELLING = Schedule((0.0055, 0.005, 0.005), frames_per_cycle=12, settled_deg=1.4)
 MEASURING = Schedule((0.004, 0.0035, 0.0035, 0.0035), frames_per_cycle=24, settled_deg=0.65)
@@ -101,6 +101,8 @@ def fit_pass(
         terms.append(OnContours(silhouettes.colours, covered))
     fit, solution = solve(fit, terms, MEASURING)
     support = weigh_support(fit, silhouettes, silhouettes.colours)
+    # In the end the trunk swells and leans to meet any outline, even a dog's. The rough fit has not yet.
+    support = replace(support, trunk_buried=max(support.trunk_buried, trial.support.trunk_buried))
     return FittedPass(
         silhouettes,
         candidates,
