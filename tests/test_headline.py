@@ -49,3 +49,12 @@ def test_rendered_walkers_are_within_half_of_the_peers_error(shared_data, tmp_pa
 def test_what_is_no_gait_is_refused(shared_data, name):
     with pytest.raises(kinegait.NoWalkError):
         kinegait.extract(shared_data / f"cases/{name}.mp4")
+
+
+def test_only_a_toe_walker_lands_on_the_toes(shared_data):
+    def on_toes(path, **settings):
+        strikes = kinegait.extract(path, **settings).events.query("event == 'heel_strike'")
+        return (strikes["contact"] == "toe").groupby(strikes["side"]).mean()
+
+    assert on_toes(next(shared_data.glob("footage/either/behind_trees.*"))).max() < 0.5
+    assert on_toes(shared_data / "rendered/patient_p15a_cp_equinus/masks.npz", fps=30).max() > 0.5

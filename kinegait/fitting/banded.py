@@ -9,6 +9,8 @@ from kinegait.model import Pose
 
 # Of the knots' band. The compiler unrolls a loop whose length it knows.
 WIDTH = ORDER * len(Pose)
+# A footprint's column fades along the walk, to subnormal numbers, which some processors are slow at.
+NEGLIGIBLE = np.float32(1e-15)
 
 
 @kernel
@@ -53,7 +55,8 @@ def eliminate(factor: Floats, border: Floats) -> None:
                 sums[column] -= p * a[column] + q * b[column] + r * c[column] + s * d[column]
         scale = np.float32(1 / factor[row, 0])
         for column in range(len(sums)):
-            border[row, column] = sums[column] * scale
+            value = sums[column] * scale
+            border[row, column] = value if abs(value) > NEGLIGIBLE else np.float32(0)
 
 
 @kernel

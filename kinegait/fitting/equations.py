@@ -20,8 +20,9 @@ POSE = len(Pose)
 # The shared unknowns.
 CAMERA, SHAPE = slice(len(Parameter)), slice(len(Parameter), len(Parameter) + len(OUTLINE.names))
 SHARED = SHAPE.stop
-# The large products are in single precision. This share of the diagonal outweighs what they round off.
-DAMPING = 1e-6
+# The large products are in single precision. This share of the diagonal outweighs what they round off in a
+# sum of this many rows, which a long walk has many times over.
+DAMPING, ROWS_AT_ONCE = 1e-6, 2048
 
 
 class Equations:
@@ -97,7 +98,8 @@ def _solved(band: Floats, border: Floats, corner: Floats) -> "Solution":
     np.fill_diagonal(corner, corner.diagonal() * (1 + DAMPING))
     band = factorise(band)
     eliminate(band, border)
-    corner -= border.T @ border
+    for first in range(0, len(border), ROWS_AT_ONCE):
+        corner -= border[first : first + ROWS_AT_ONCE].T @ border[first : first + ROWS_AT_ONCE]
     # The right-hand side's own place gets an unknown that stays zero.
     steps = corner[:, SHARED].astype(np.float32)
     corner[SHARED] = corner[:, SHARED] = steps[SHARED] = 0

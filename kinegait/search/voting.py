@@ -51,10 +51,8 @@ def _cover(x: Floats, y: Floats, girth: float, ends: Floats) -> None:
         ends[row, part, 0, leg], ends[row, part, 1, leg] = COLUMNS, 0
     for disc in range(len(_DISCS)):
         start, end, share = int(_DISCS[disc, 0]), int(_DISCS[disc, 1]), single(_DISCS[disc, 2])
-        front, radius = (
-            single(_DISCS[disc, 3] / CELL),
-            _DISCS[disc, 4] / CELL * (1 if start == HEEL else girth),
-        )
+        front = single(_DISCS[disc, 3] / CELL)
+        radius = _DISCS[disc, 4] / CELL * (1 if start == HEEL else girth)
         for leg in range(legs):
             run, rise = x[end, leg] - x[start, leg], y[end, leg] - y[start, leg]
             ahead = front / np.sqrt(run * run + rise * rise)
