@@ -233,20 +233,21 @@ class Bench:
         passing = self.find("rendered/normal_*/video.mp4")[0]
         # Even the short ones are longer than what is held in memory at once.
         treadmill = simulate(treadmill=True, duration_s=600, size=(160, 150), height_px=120).masks
-        # Start-up is a whole process less the same work in this one.
-        extract_command(passing)
-        start_up = extract_command(passing).cpu_s - timed(kinegait.extract)(*self.measurable([passing]))
 
         def passes(times):
-            return extract_command(repeat_video(passing, self.scratch / "long.mp4", 6 * times))
+            return repeat_video(passing, self.scratch / f"{times}.mp4", 6 * times)
 
         def unbroken(times):
-            np.save(self.scratch / "long.npy", treadmill[: 1800 * times])
-            return extract_command(self.scratch / "long.npy", "--fps", "30")
+            np.save(path := self.scratch / f"{times}.npy", treadmill[: 1800 * times])
+            return path
 
-        for what, measure in (("passes", passes), ("treadmill", unbroken)):
-            short, long = measure(1), measure(10)
-            short_s, long_s = short.cpu_s - start_up, long.cpu_s - start_up
+        for what, make in (("passes", passes), ("treadmill", unbroken)):
+            once, ten_times = paths = make(1), make(10)
+            short, long = (extract_command(path, "--fps", "30") for path in paths)
+            # In this process, to leave start-up out. The short one is timed before and after.
+            order = [*self.measurable([once], fps=30), once, once, ten_times, once, once, once]
+            costs = [*map(timed(lambda path: kinegait.extract(path, fps=30)), order)]
+            long_s, short_s = costs.pop(3), np.mean(costs)
             show(
                 f"{what} x 10: times the time",
                 long_s / short_s,

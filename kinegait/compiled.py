@@ -97,7 +97,7 @@ def _say_once(kept: bool) -> None:
     after = (
         "This happens once." if kept else "To do that only once, set NUMBA_CACHE_DIR to a writable folder."
     )
-    logging.getLogger(__name__).warning("Compiling kinegait for this machine: up to half a minute. %s", after)
+    logging.getLogger(__name__).warning("Compiling kinegait for this machine: about half a minute. %s", after)
 
 
 event.register("numba:compile", _ExplainTheWait())

@@ -17,11 +17,12 @@ from kinegait.silhouettes.selection import UNFIT, Selection, is_followed, select
 from kinegait.silhouettes.splitting import STEP
 from kinegait.silhouettes.tracking import MIN_SIGHTINGS, Track
 from kinegait.silhouettes.warping import shrink, transform
-from kinegait.silhouettes.windows import Window
+from kinegait.silhouettes.windows import USUAL_FPS, Window
 from kinegait.sources import Recording
 
 # The share of a window that the next one repeats: a stride or two, for the windows of a long pass to share.
-OVERLAP = 0.3
+# Of small pictures a window holds many more, so there is a limit in seconds too.
+OVERLAP, MOST_OVERLAP_S = 0.3, 4.0
 MAX_SPANS_NAMED = 8
 
 
@@ -72,7 +73,7 @@ def find_passes(
     window, log = Window(recording), _Log()
     background = None if background is None or window.shows_masks else _fitted(background, window)
     while True:
-        keep_from = len(window) - int(OVERLAP * len(window))
+        keep_from = len(window) - _overlap(window)
         if len(window) >= MIN_SIGHTINGS:
             found = select(window, background, person)
             if watch:
@@ -117,6 +118,10 @@ class _Log:
         self.notes[message].append((numbers[0], numbers[-1]))
 
 
+def _overlap(window: Window) -> int:
+    return int(min(OVERLAP * len(window), MOST_OVERLAP_S * max(window.usual_fps, USUAL_FPS)))
+
+
 def _next_pass(
     window: Window, found: Selection, track: Track, log: _Log, segmenter: Callable[[Image], Image] | None
 ) -> Iterator[Pass]:
@@ -127,9 +132,7 @@ def _next_pass(
         return
     heads = np.column_stack([track.x, track.top])[:, None]
     x = transform(found.detections.motion[track.indices], heads)[:, 0, round(found.detections.turn / 90) % 2]
-    continues = bool(
-        shared > OVERLAP * len(window) / 2 and abs(x[shared - 1] - log.last_x) < STEP * track.height
-    )
+    continues = bool(shared > _overlap(window) / 2 and abs(x[shared - 1] - log.last_x) < STEP * track.height)
     segmented = _segment(window, found, track, 0 if continues else shared, segmenter)
     if is_rigid(segmented.silhouettes.evidence):
         log.note(UNFIT.format(Refusal.NO_STEPS.value[0]), numbers)
