@@ -17,7 +17,7 @@ MOST_STEPS = 12
 single = np.float32
 OWNERS = (OUTLINE.owners * OUTLINE.measured)[OUTLINE.edge]
 # [side, piece | vertex | next vertex]
-SIDES = np.array(
+PIECE_SIDES = np.array(
     [
         (piece, *ends)
         for piece, ring in enumerate(OUTLINE.pieces)
@@ -95,8 +95,12 @@ def _search(
 def _fill_spans(spans: Floats, points: Complexes) -> None:
     """[row, 2, piece] the least x of each piece, and the negative of its greatest."""
     spans.reshape(-1)[:] = np.inf
-    for side in range(len(SIDES)):
-        piece, start, end = np.uint32(SIDES[side, 0]), points[SIDES[side, 1]], points[SIDES[side, 2]]
+    for side in range(len(PIECE_SIDES)):
+        piece, start, end = (
+            np.uint32(PIECE_SIDES[side, 0]),
+            points[PIECE_SIDES[side, 1]],
+            points[PIECE_SIDES[side, 2]],
+        )
         if start.imag > end.imag:
             start, end = end, start
         slope = (end.real - start.real) / (end.imag - start.imag + 1e-9)

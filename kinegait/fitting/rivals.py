@@ -18,8 +18,7 @@ from kinegait.search import Candidate
 # In votes: the worth of an outline that lies on the edge throughout, of a near leg that is beyond doubt,
 # and the cost of planted feet that slide as fast as the walker goes.
 AGREEMENT_WORTH, NEAR_LEG_WORTH, SLIDING_COST = 0.7, 0.06, 0.5
-# A far foot looks like a raised one, which the votes cannot know but the fit does. It must gain this much
-# from toe-walking, whether with one foot or both.
+# A far foot looks much like a raised one. So toe-walking must gain this much, whether with one foot or both.
 TOE_WALKING_COST = 0.02
 SURE_PARALLAX = 10.0
 # The best that any fit of the same pictures is likely to do: this much more agreement, and this little
@@ -61,6 +60,7 @@ def choose(candidates: list[Candidate], attempt: Callable[[Candidate], Trial]) -
 
 
 def _merit(candidate: Candidate, agreement: float, sureness: float, sliding: float) -> float:
+    # Only the deformed templates, which have no cycles: a runner's and the user's own are known to be real.
     on_toes = any(template.on_toes and not template.cycles for template in candidate.reading.templates)
     gains = AGREEMENT_WORTH * agreement + NEAR_LEG_WORTH * sureness
     return candidate.score + gains - SLIDING_COST * sliding - TOE_WALKING_COST * on_toes
