@@ -255,6 +255,7 @@ def test_a_full_disk_is_a_message(put, tmp_path, analysis):
     result = subprocess.run(
         [*COMMAND, "extract", "saved", "-o", "out"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # it would be cut short too, and stay so
         capture_output=True,
         text=True,
     )

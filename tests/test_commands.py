@@ -152,5 +152,6 @@ write_video("overlay.webm", np.random.default_rng(0).integers(0, 255, (30, 96, 9
 
 @posix_only
 def test_a_video_that_a_full_disk_cuts_short_is_an_error(tmp_path):
-    result = subprocess.run([sys.executable, "-c", NO_ROOM], cwd=tmp_path, capture_output=True, text=True)
+    call = [sys.executable, "-B", "-c", NO_ROOM]  # bytecode would be cut short too, and stay so
+    result = subprocess.run(call, cwd=tmp_path, capture_output=True, text=True)
     assert "OutputError: Cannot write overlay.webm" in result.stderr and not list(tmp_path.iterdir())

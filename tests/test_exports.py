@@ -109,7 +109,8 @@ def test_c3d_holds_markers_angles_and_events(analysis, tmp_path):
 
 
 @pytest.mark.parametrize("room", [0, 600, 20_000])
-def test_a_c3d_cut_by_a_full_disk_is_an_error(room, analysis, tmp_path):
+def test_a_c3d_cut_by_a_full_disk_is_an_error(room, analysis, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # it would be cut short too, and stay so
     pytest.importorskip("ezc3d")
     resource = pytest.importorskip("resource")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
